@@ -1,0 +1,1 @@
+"""Principal component analysis. Rows are observations; nothing here changes its input."""

@@ -1,0 +1,43 @@
+"""The dense engine: draws each n×p sample and hands it to the PCA core."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from pcalab.core.fit import pca, principal_variances
+from pcalab.core.inputs import NoVariationError
+from pcalab.sampling.setting import Components, Setting, Spectra
+
+# The sample, its centred copy and the solver's matrices then stay under 1 GB.
+MAX_CELLS = 20_000_000
+
+
+def components(setting: Setting, rng: np.random.Generator, replicates: int) -> Components:
+    k = setting.components
+    truth = setting.population.directions(k)
+    eigenvalues, cosines = np.zeros((replicates, k)), np.empty((replicates, k, k))
+    for replicate in range(replicates):
+        try:
+            fit = pca(setting.draw(rng, setting.samples), k)
+            eigenvalues[replicate], directions = fit.variances, fit.directions
+        except NoVariationError:
+            # A few rows of ±1 can all be equal; then any direction is as good as another.
+            directions = np.linalg.qr(rng.standard_normal(truth.shape))[0]
+        cosines[replicate] = truth.T @ directions
+    return Components(eigenvalues, cosines)
+
+
+def spectra(setting: Setting, rng: np.random.Generator, replicates: int, kept: int) -> Spectra:
+    values = np.zeros((replicates, setting.rank))
+    for row in values:
+        with suppress(NoVariationError):
+            row[:] = principal_variances(setting.draw(rng, setting.samples))
+    rounding = (10 * max(setting.samples, setting.dimension) * np.finfo(float).eps) ** 2
+    values[values <= rounding * values[:, :1]] = 0
+    return Spectra.of(values, setting.components, kept)
+
+
+def seconds(setting: Setting) -> float:
+    """A rough cost of one replicate, for sizing blocks and jobs."""
+    cells, rank = setting.samples * setting.dimension, setting.rank
+    return 7e-5 + cells * (1e-8 + 2.5e-11 * rank) + rank**2 * (3e-8 + 4e-11 * rank)
