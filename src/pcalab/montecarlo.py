@@ -13,13 +13,17 @@ class Estimate(NamedTuple):
 
 
 def mean(values: np.ndarray) -> Estimate:
-    return Estimate(float(values.mean()), float(values.std(ddof=1)) / sqrt(len(values)))
+    shifted = _from_first(values)
+    return Estimate(
+        float(values[0] + shifted.mean()), float(shifted.std(ddof=1)) / sqrt(len(values))
+    )
 
 
 def variance(values: np.ndarray) -> Estimate:
     """The error uses the fourth moment: the Gaussian shortcut is too small for skewed values."""
     count = len(values)
-    squares = (values - values.mean()) ** 2
+    shifted = _from_first(values)
+    squares = (shifted - shifted.mean()) ** 2
     value = float(squares.sum()) / (count - 1)
     spread = float(squares @ squares) / count - value**2 * (count - 3) / (count - 1)
     return Estimate(value, sqrt(max(spread, 0) / count))
@@ -79,3 +83,8 @@ def standard_errors_apart(first: Estimate, second: Estimate) -> float:
 def chance_bound(comparisons: int, replicates: int) -> float:
     """The gap in standard errors that the worst of so many comparisons passes once in 1,000."""
     return float(-scipy.special.stdtrit(replicates - 1, 0.0005 / max(comparisons, 1)))
+
+
+def _from_first(values: np.ndarray) -> np.ndarray:
+    """Equal values then have a spread of exactly zero, not one of rounding."""
+    return np.subtract(values, values[0], dtype=float)

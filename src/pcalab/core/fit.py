@@ -1,5 +1,6 @@
 """PCA of a table or of a covariance matrix."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -56,9 +57,11 @@ def principal_variances(X: Any) -> np.ndarray:
     return squares / table.divisor
 
 
-def pca_from_covariance(S: Any, components: int | None = None) -> PCA:
-    """PCA of a p×p covariance or correlation matrix."""
-    matrix, names = as_covariance(S)
+def pca_from_covariance(
+    S: Any, components: int | None = None, *, names: Sequence[Any] | None = None
+) -> PCA:
+    """PCA of a p×p covariance or correlation matrix; `names` default to a data frame's columns."""
+    matrix, names = as_covariance(S, names)
     p = len(matrix)
     count = component_count(components, p, f"the matrix has {p} rows")
     _require_semidefinite(matrix)

@@ -45,9 +45,10 @@ def as_table(data: Any, what: str) -> tuple[np.ndarray, Names]:
     return table, names
 
 
-def as_covariance(data: Any) -> tuple[np.ndarray, Names]:
+def as_covariance(data: Any, given: Sequence[Any] | None) -> tuple[np.ndarray, Names]:
     """A finite, square and exactly symmetric matrix."""
     matrix, names = as_table(data, "the matrix")
+    names = names if given is None else tuple(given)
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(
             f"a covariance matrix is square, but this has {matrix.shape[0]} rows and "

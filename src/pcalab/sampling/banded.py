@@ -54,7 +54,9 @@ def outer_product(factor: np.ndarray) -> np.ndarray:
     for offset in range(min(bands, rows)):
         for back in range(min(bands, rows) - offset):
             kept = slice(rows - offset - back)
-            product[offset, back : rows - offset] += factor[back, kept] * factor[back + offset, kept]
+            product[offset, back : rows - offset] += (
+                factor[back, kept] * factor[back + offset, kept]
+            )
     return product
 
 
@@ -88,7 +90,15 @@ def leading(bands: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     start = np.random.default_rng(0).standard_normal(rows)
     for replicate, lower in enumerate(np.moveaxis(bands, 2, 0)):
         values[replicate] = lapack.dsbevx(
-            lower[:rows], 0, 0, rows - count + 1, rows, compute_v=0, range=2, lower=1, overwrite_ab=0
+            lower[:rows],
+            0,
+            0,
+            rows - count + 1,
+            rows,
+            compute_v=0,
+            range=2,
+            lower=1,
+            overwrite_ab=0,
         )[0][:count][::-1]
         general[2 * width :] = lower
         for offset in range(1, width + 1):

@@ -1,6 +1,7 @@
 """Laws of sample components that hold at every sample size."""
 
 from functools import cache
+from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +26,18 @@ def plane_moments(first: float, second: float, m: int) -> PlaneMoments:
     """Gaussian data in two dimensions with population eigenvalues first ≥ second, by quadrature.
 
     A white 2×2 Wishart matrix is (T/2)·[[1 + ρ cos φ, ρ sin φ], [ρ sin φ, 1 − ρ cos φ]], with
-    T ~ χ²(2m), φ uniform and (1 − ρ²)^((m − 1)/2) uniform, all independent.
+    T ~ χ²(2m), φ uniform and (1 − ρ²)^((m − 1)/2) = exp(−radius²) uniform, all independent.
     """
-    radius, phi, weights = _nodes()
+    # The sample eigenvalues tie at one point, where the overlap jumps: the rule is split there.
+    tie = min(
+        3.0, sqrt((m - 1) / 2 * abs(log(4 * first * second / (first + second) ** 2 + 1e-300)))
+    )
+    nodes, rule = _legendre()
+    radius = np.append(tie * nodes, tie + (6 - tie) * nodes)[:, None]
+    phi = np.pi * nodes
+    weights = (
+        np.outer(np.append(tie * rule, (6 - tie) * rule), rule) * 2 * radius * np.exp(-(radius**2))
+    )
     rho = np.sqrt(-np.expm1(-2 * radius**2 / (m - 1))) if m > 1 else np.ones_like(radius)
     a, b = first * (1 + rho * np.cos(phi)), second * (1 - rho * np.cos(phi))
     gap = np.hypot(a - b, 2 * np.sqrt(first * second) * rho * np.sin(phi))
@@ -37,12 +47,12 @@ def plane_moments(first: float, second: float, m: int) -> PlaneMoments:
         variance = float(np.sum(weights * (shape - mean) ** 2))
         means.append(mean)
         sds.append(float(np.sqrt(variance + (variance + mean**2) / m)))
-    return PlaneMoments(means, sds, float(np.sum(weights * (1 + (a - b) / gap) / 2)))
+    cosine = np.divide(a - b, gap, out=np.zeros_like(gap), where=gap > 0)
+    return PlaneMoments(means, sds, float(np.sum(weights * (1 + cosine) / 2)))
 
 
 @cache
-def _nodes() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A rule for φ uniform on (0, π) and a radius r with exp(−r²) uniform."""
-    nodes, weights = scipy.special.roots_legendre(240)
-    radius, phi = 3 * (nodes[:, None] + 1), np.pi * (nodes + 1) / 2
-    return radius, phi, 3 * np.outer(weights, weights) * radius * np.exp(-(radius**2))
+def _legendre() -> tuple[np.ndarray, np.ndarray]:
+    """Nodes and weights on (0, 1)."""
+    nodes, weights = scipy.special.roots_legendre(100)
+    return (nodes + 1) / 2, weights / 2

@@ -1,0 +1,94 @@
+# The study that `uv run snakemake` runs. To add an experiment, copy an entry under `experiments`,
+# give it a new name and run again: only what is new gets simulated.
+#
+# A list where one value would do is an axis of a grid, at any depth: samples: [50, 100] or
+# {ar1: [0.5, 0.9]}. Every combination is run.
+#
+#   kind           norm_concentration, principal_directions, eigenvalue_spread or analysis
+#   title, seed    optional, for this experiment alone
+#   samples        n, the rows of one sample       \  give two of these three;
+#   dimension      p, the number of variables       > norm_concentration takes
+#   aspect_ratio   p / n                           /  dimension alone
+#   replicates     how often each setting is simulated; default 1000
+#   covariance     identity (default)
+#                  {spikes: [10, 5]}            these eigenvalues, and the rest 1
+#                  {spikes: [[2], [3], [5]]}    a sweep over one spike's strength
+#                  {spikes: [5], support: 10}   its direction on 10 coordinates, not all
+#                  {eigenvalues: [4, 2, 1]}, {matrix: [[2, 1], [1, 2]]}, {file: cov.csv}: these fix p
+#                  {ar1: 0.9}, {equicorrelation: 0.3}, {power_law: 1.0}
+#   distribution   gaussian (default), uniform, rademacher, laplace, {student_t: 5}, {multivariate_t: 5}
+#   components     how many directions to follow; default: the number of spikes, else up to 3
+#   engine         auto (default); dense draws every sample; reduced is the exact shortcut that
+#                  auto takes for Gaussian data with identity or spikes
+#
+# An analysis takes `matrix`: a file, or rows typed in. Paths are relative to this file.
+
+title: How far can PCA be trusted?
+seed: 2015
+output: results
+
+experiments:
+  norms:
+    title: Gaussian vectors live on a thin shell
+    kind: norm_concentration
+    dimension: [1, 2, 10, 100, 1000, 10000]
+    replicates: 20000
+
+  norms-other-laws:
+    title: The shell without the Gaussian
+    kind: norm_concentration
+    dimension: [2, 10, 100, 1000]
+    distribution: [uniform, laplace, {student_t: 5}, {multivariate_t: 5}]
+    replicates: 10000
+
+  plane:
+    title: Sample directions in the plane
+    kind: principal_directions
+    samples: [5, 10, 30, 100, 300, 1000]
+    covariance: {spikes: [3]}
+    dimension: 2
+    replicates: 10000
+
+  directions:
+    title: Sample directions in 100 dimensions
+    kind: principal_directions
+    samples: [10, 25, 50, 100, 200, 400, 800, 3200, 12800]
+    dimension: 100
+    covariance: [{spikes: [3]}, {spikes: [10, 5]}]
+    replicates: 1000
+
+  transition:
+    title: The phase transition, up to a million dimensions
+    kind: principal_directions
+    dimension: [100, 1000, 1000000]
+    aspect_ratio: 0.5
+    covariance: {spikes: [[1.2], [1.4], [1.6], [1.7], [1.8], [2], [2.5], [3], [4]]}
+    replicates: 500
+
+  ties:
+    title: Tied eigenvalues
+    kind: principal_directions
+    samples: [25, 100, 400, 1600, 6400]
+    dimension: 50
+    covariance: {spikes: [5, 5]}
+    replicates: 1000
+
+  spread:
+    title: The eigenvalues of pure noise
+    kind: eigenvalue_spread
+    samples: [50, 100, 150, 400, 800, 2000, 10000]
+    dimension: 200
+    replicates: 4000
+
+  spikes:
+    title: Spikes leave the bulk
+    kind: eigenvalue_spread
+    samples: 400
+    dimension: 200
+    covariance: {spikes: [[1.3], [1.6], [2], [2.5], [3], [4], [5]]}
+    replicates: 1000
+
+  spearman:
+    title: Spearman's school marks of 1904
+    kind: analysis
+    matrix: data/spearman.csv

@@ -1,0 +1,145 @@
+"""The `covariance` and `distribution` keys."""
+
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from pcalab.core.fit import pca_from_covariance
+from pcalab.experiments.keys import (
+    Axis,
+    FilePath,
+    Keys,
+    Number,
+    Whole,
+    as_lists,
+    axis_of,
+    spelt,
+    suggestion,
+)
+from pcalab.sampling.covariances import Covariance
+from pcalab.sampling.distributions import KURTOSIS, Distribution
+from pcalab.tables.matrix import MAX_VARIABLES, Matrix, read_matrix
+
+Spikes = Annotated[
+    list[Annotated[Number, Field(ge=1, le=1e8)]], Field(min_length=1, max_length=100)
+]
+Eigenvalues = Annotated[list[Annotated[Number, Field(ge=0, le=1e30)]], Field(min_length=1)]
+Row = Annotated[list[Annotated[Number, Field(ge=-1e30, le=1e30)]], Field(max_length=MAX_VARIABLES)]
+Rows = Annotated[
+    list[Row], Field(min_length=1, max_length=MAX_VARIABLES), BeforeValidator(as_lists)
+]
+Freedom = Annotated[Number, Field(gt=2, le=1e6)]
+
+EXAMPLES = {
+    "spikes": "[10, 5]",
+    "eigenvalues": "[4, 2, 1]",
+    "ar1": "0.9",
+    "equicorrelation": "0.3",
+    "power_law": "1.0",
+    "matrix": "[[2, 1], [1, 2]]",
+    "file": "cov.csv",
+    "student_t": "5",
+    "multivariate_t": "5",
+}
+
+
+def read_covariance(path: Path) -> Matrix:
+    matrix = read_matrix(path)
+    try:
+        check_covariance(matrix)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return matrix
+
+
+def check_covariance(matrix: Matrix) -> None:
+    pca_from_covariance(matrix.values, 1, names=matrix.names)
+
+
+class _OneForm(Keys):
+    """A plain word, or a mapping with one form and its parameter."""
+
+    @property
+    def form(self) -> str:
+        return min(self.model_fields_set - {"support"})
+
+    @model_validator(mode="after")
+    def _exactly_one(self) -> Self:
+        if len(forms := sorted(self.model_fields_set - {"support"})) != 1:
+            raise ValueError(
+                f"found {' and '.join(forms) or 'no form'}; give exactly one, "
+                "and put several in a list: [{...}, {...}]"
+            )
+        return self
+
+    @classmethod
+    def _from_word(cls, given: Any, words: list[str]) -> Any:
+        if isinstance(given, dict):
+            return given
+        word, forms = spelt(given), [form for form in cls.model_fields if form in EXAMPLES]
+        if word in words:
+            return {"name": word}
+        if word in forms:
+            raise ValueError(f"{word} needs a value, as in {{{word}: {EXAMPLES[word]}}}")
+        choices = words + [f"{{{form}: {EXAMPLES[form]}}}" for form in forms]
+        raise ValueError(f"found {str(given)[:40]!r}; {suggestion(word, choices)}")
+
+
+class CovarianceKeys(_OneForm):
+    name: Literal["identity"] = "identity"
+    spikes: Annotated[list[Spikes], axis_of(1)] = []
+    support: Axis[Annotated[Whole, Field(ge=1)]] = []
+    eigenvalues: Annotated[list[Eigenvalues], axis_of(1)] = []
+    ar1: Axis[Annotated[Number, Field(ge=-0.9999, le=0.9999)]] = []
+    equicorrelation: Axis[Annotated[Number, Field(gt=-1, lt=1)]] = []
+    power_law: Axis[Annotated[Number, Field(ge=0, le=10)]] = []
+    matrix: Annotated[list[Rows], axis_of(2)] = []
+    file: Axis[FilePath] = []
+
+    @classmethod
+    def from_shorthand(cls, given: Any) -> Any:
+        return cls._from_word(given, ["identity"])
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if self.support and self.form != "spikes":
+            raise ValueError("support goes with spikes only, as in {spikes: [5], support: 10}")
+        if self.support and min(self.support) < (most := max(map(len, self.spikes))):
+            raise ValueError(f"support: found {min(self.support)}; {most} spikes need {most}")
+        if not all(map(any, self.eigenvalues)):
+            raise ValueError("eigenvalues: all are zero; at least one must be positive")
+        for rows in self.matrix:
+            pca_from_covariance(rows, 1)
+        self.choices  # noqa: B018 (reads the files, so that their faults are reported here)
+        return self
+
+    @cached_property
+    def choices(self) -> list[Covariance]:
+        if self.form == "name":
+            return [Covariance.of("identity")]
+        if self.form == "file":
+            return [self._from_file(path) for path in self.file]
+        pairs = product(getattr(self, self.form), self.support or [None])
+        return [Covariance.of(self.form, value, support) for value, support in pairs]
+
+    def _from_file(self, path: Path) -> Covariance:
+        return Covariance.of("matrix", read_covariance(path).values, file=path.name)
+
+
+class DistributionKeys(_OneForm):
+    name: Literal["gaussian", "uniform", "rademacher", "laplace"] = "gaussian"
+    student_t: Axis[Freedom] = []
+    multivariate_t: Axis[Freedom] = []
+
+    @classmethod
+    def from_shorthand(cls, given: Any) -> Any:
+        return cls._from_word("gaussian" if spelt(given) == "normal" else given, list(KURTOSIS))
+
+    @property
+    def choices(self) -> list[Distribution]:
+        if self.form == "name":
+            return [Distribution(self.name)]
+        return [Distribution(self.form, freedom) for freedom in getattr(self, self.form)]

@@ -1,0 +1,130 @@
+"""How far the principal directions of a sample lie from those of its population."""
+
+from collections.abc import Iterator
+from math import acos, degrees, sqrt
+
+import numpy as np
+
+from pcalab import montecarlo
+from pcalab.experiments import expectations
+from pcalab.experiments.sample_pca import SamplePCA
+from pcalab.experiments.simulation import Draws, Theory, exact, limit
+from pcalab.montecarlo import Estimate
+from pcalab.sampling import banded, dense, reduced
+from pcalab.sampling.setting import Setting
+from pcalab.theory import spikes
+from pcalab.theory.exact import random_angle_quantile
+
+ANGLE_QUANTILES = {"angle_q05": 0.05, "angle_median": 0.5, "angle_q95": 0.95}
+# Anderson's formula is the first term of an expansion in the squared sine.
+MAX_SINE_SQUARED = 0.25
+
+
+class PrincipalDirections(SamplePCA):
+    kind = "principal_directions"
+    cross_checked = ("eigenvalue_mean", "overlap_mean")
+
+    def default_components(self, spikes: int) -> int:
+        return spikes or 3
+
+    def check(self, setting: Setting) -> None:
+        if setting.dimension < 2:
+            raise ValueError("dimension: found 1, but directions need at least 2 to differ in")
+        if setting.engine == "dense" and setting.dimension * setting.components > dense.MAX_CELLS:
+            raise ValueError(f"components: times dimension, at most {dense.MAX_CELLS:,} if dense")
+
+    def reduced_rows(self, setting: Setting) -> int:
+        width = reduced.width(setting)
+        return banded.corner_size(setting.m, setting.dimension, width, setting.components)
+
+    def block(self, setting: Setting, rng: np.random.Generator, start: int, size: int) -> Draws:
+        engine = dense if setting.engine == "dense" else reduced
+        eigenvalues, cosines = engine.components(setting, rng, size)
+        squares = np.square(cosines)
+        return {
+            "eigenvalue": eigenvalues,
+            "overlap": np.minimum(np.diagonal(squares, axis1=1, axis2=2), 1),
+            "subspace_overlap": np.minimum(squares.sum(axis=(1, 2)) / setting.components, 1),
+        }
+
+    def replicate_columns(self, draws: Draws) -> Draws:
+        return {**draws, "angle": angles(draws["overlap"])}
+
+    def estimates(
+        self, setting: Setting, draws: Draws
+    ) -> Iterator[tuple[str, int | None, Estimate]]:
+        columns = zip(draws["eigenvalue"].T, draws["overlap"].T, strict=True)
+        for k, (eigenvalues, overlaps) in enumerate(columns, 1):
+            yield "eigenvalue_mean", k, montecarlo.mean(eigenvalues)
+            yield "eigenvalue_sd", k, montecarlo.sd(eigenvalues)
+            yield "overlap_mean", k, (overlap := montecarlo.mean(overlaps))
+            yield "sine_rms", k, montecarlo.root(Estimate(1 - overlap.value, overlap.error))
+            quantiles = montecarlo.quantiles(angles(overlaps), list(ANGLE_QUANTILES.values()))
+            for name, quantile in zip(ANGLE_QUANTILES, quantiles, strict=True):
+                yield name, k, quantile
+        yield "subspace_overlap_mean", None, montecarlo.mean(draws["subspace_overlap"])
+
+    def moments_needed(self, setting: Setting, component: int | None) -> dict[str, float]:
+        # It takes k wild rows to carry the k-th eigenvalue away.
+        return (
+            {"eigenvalue_mean": 4 / component, "eigenvalue_sd": 8 / component} if component else {}
+        )
+
+    def theory(self, setting: Setting, component: int | None) -> dict[str, Theory | None]:
+        if component is None:
+            return {"subspace_overlap_mean": _subspace_theory(setting)}
+        mean, sd = expectations.eigenvalue(setting, component)
+        return {
+            "eigenvalue_mean": mean,
+            "eigenvalue_sd": sd,
+            "overlap_mean": expectations.overlap(setting, component),
+            "sine_rms": _anderson(setting, component),
+            **_angle_theory(setting, component),
+        }
+
+
+def angles(overlaps: np.ndarray) -> np.ndarray:
+    """Degrees, from cos²."""
+    return np.degrees(np.arccos(np.sqrt(overlaps)))
+
+
+def _anderson(setting: Setting, component: int) -> Theory | None:
+    if not setting.distribution.is_gaussian or setting.m < setting.dimension:
+        return None
+    value = spikes.anderson_sine_squared(setting.spectrum, component, setting.m)
+    return limit(sqrt(value)) if value is not None and value <= MAX_SINE_SQUARED else None
+
+
+def _angle_theory(setting: Setting, component: int) -> dict[str, Theory | None]:
+    spectrum = setting.spectrum
+    if spectrum.is_white and setting.distribution.is_spherical:
+        return {
+            name: exact(random_angle_quantile(level, setting.dimension))
+            for name, level in ANGLE_QUANTILES.items()
+        }
+    # Only in many dimensions does the angle gather at one value.
+    if setting.dimension >= expectations.UNIVERSAL_DIMENSION and spectrum.noise:
+        found = expectations.component_limit(setting, component)
+        if found and spectrum.multiplicity(component) == 1:
+            return {"angle_median": limit(degrees(acos(sqrt(found.overlap))))}
+    return {}
+
+
+def _subspace_theory(setting: Setting) -> Theory | None:
+    k, spectrum = setting.components, setting.spectrum
+    if k == setting.dimension:
+        return exact(1.0)
+    if k == 1 or spectrum.is_white:
+        each = expectations.overlap(setting, 1)
+        return each and each._replace(value=k * each.value)
+    if not expectations.noise(setting):
+        return None
+    total = 0.0
+    for component in range(1, k + 1):
+        if (found := expectations.component_limit(setting, component)) is None:
+            return None
+        # A tie cut by the k-th place keeps only its share of the overlap.
+        level = spectrum.level_of(component)
+        followed = k - spectrum.counts[:level].sum()
+        total += found.overlap * min(1, followed / spectrum.counts[level])
+    return limit(total / k)

@@ -1,0 +1,112 @@
+"""The keys of the experiments that run PCA on a sample of n rows and p columns."""
+
+from abc import abstractmethod
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pcalab.experiments.keys import Axis, Number, Whole
+from pcalab.experiments.simulation import MAX_DIMENSION, Dimension, Simulation
+from pcalab.sampling import dense, reduced
+from pcalab.sampling.setting import Setting
+
+MAX_SAMPLES = 1_000_000_000
+MAX_COMPONENTS = 100
+
+
+class SamplePCA(Simulation):
+    parameters = (
+        "samples",
+        "dimension",
+        "aspect_ratio",
+        "covariance",
+        "distribution",
+        "components",
+    )
+
+    samples: Axis[Annotated[Whole, Field(ge=2, le=MAX_SAMPLES)]] = []
+    dimension: Axis[Dimension] = []
+    aspect_ratio: Axis[Annotated[Number, Field(ge=1e-9, le=1e7)]] = []
+    components: Axis[Annotated[Whole, Field(ge=1, le=MAX_COMPONENTS)]] = []
+
+    @abstractmethod
+    def default_components(self, spikes: int) -> int: ...
+
+    @abstractmethod
+    def check(self, setting: Setting) -> None:
+        """Raises ValueError for a setting that this kind cannot run."""
+
+    @abstractmethod
+    def reduced_rows(self, setting: Setting) -> int:
+        """How many rows of the banded model one replicate draws."""
+
+    def axes(self) -> list[list[Any]]:
+        given = (self.components, self.dimension, self.aspect_ratio, self.samples)
+        return [list(axis) or [None] for axis in given]
+
+    def setting(self, common: dict[str, Any], *values: Any) -> Setting:
+        components, dimension, ratio, samples = values
+        covariance = common["covariance"]
+        n, p = _shape(samples, dimension, ratio, covariance.fixed_dimension)
+        covariance.check_dimension(p)
+        rank = min(n - 1, p)
+        if components and components > rank:
+            raise ValueError(
+                f"components: found {components}, but {n} samples in {p} dimensions have only {rank}"
+            )
+        spikes = 0 if covariance.spikes is None else len(covariance.spikes)
+        setting = Setting(
+            **{**common, "engine": _engine(common)},
+            samples=n,
+            dimension=p,
+            aspect_ratio=ratio or p / n,
+            components=components or min(self.default_components(spikes), rank),
+        )
+        if setting.engine == "dense" and n * p > dense.MAX_CELLS:
+            raise ValueError(
+                f"samples × dimension: found {n:,} × {p:,}, but the dense engine draws at most "
+                f"{dense.MAX_CELLS:,} numbers a sample; only Gaussian data with identity or spikes "
+                "can go further, with engine: auto"
+            )
+        self.check(setting)
+        return setting
+
+    def seconds(self, setting: Setting) -> float:
+        if setting.engine == "dense":
+            return dense.seconds(setting)
+        return reduced.seconds(setting, self.reduced_rows(setting))
+
+    def cells(self, setting: Setting) -> int:
+        if setting.engine == "dense":
+            return setting.rank + setting.components**2
+        return (reduced.width(setting) + 1) * self.reduced_rows(setting) + setting.components**2
+
+
+def _shape(n: int | None, p: int | None, ratio: float | None, fixed: int | None) -> tuple[int, int]:
+    if n and p and ratio:
+        raise ValueError("samples, dimension and aspect_ratio are all given; give two of them")
+    if n and ratio:
+        p = round(n * ratio)
+    p = fixed if p is None else p
+    if p is not None and ratio and not n:
+        n = round(p / ratio)
+    if n is None or p is None:
+        raise ValueError(
+            "give two of samples, dimension and aspect_ratio, as in samples: 100 and dimension: 20"
+        )
+    if not (2 <= n <= MAX_SAMPLES and 1 <= p <= MAX_DIMENSION):
+        raise ValueError(
+            f"aspect_ratio: {ratio:g} (dimension / samples) gives {n:,} samples in {p:,} "
+            f"dimensions; allowed are 2 to {MAX_SAMPLES:,} and 1 to {MAX_DIMENSION:,}"
+        )
+    return n, p
+
+
+def _engine(common: dict[str, Any]) -> str:
+    applies = reduced.applies(common["covariance"], common["distribution"])
+    if common["engine"] == "reduced" and not applies:
+        raise ValueError(
+            f"engine: found reduced, which needs Gaussian data with identity or spikes, not "
+            f"{common['distribution'].label} with {common['covariance'].label}; use auto"
+        )
+    return "reduced" if applies and common["engine"] != "dense" else "dense"

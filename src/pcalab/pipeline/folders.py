@@ -1,0 +1,118 @@
+"""Where a study's files go, and which of them pcalab may replace."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pcalab.study.storage import write_text
+from pcalab.study.store import Store
+
+SIGNATURE = b'<meta name="creator" content="pcalab">'
+_OWN_NAME = re.compile(r"(figures/)?[\w-]+\.\w+")
+
+
+@dataclass(frozen=True)
+class StudyFolder:
+    root: Path
+
+    @property
+    def index(self) -> Path:
+        return self.root / "index.html"
+
+    @property
+    def work(self) -> Path:
+        return self.root / ".work"
+
+    @property
+    def index_spec(self) -> Path:
+        return self.work / "index.json"
+
+    @property
+    def store(self) -> Store:
+        return Store(self.root / ".store")
+
+    def experiment(self, name: str) -> "ExperimentFolder":
+        return ExperimentFolder(self.root / name, self.work / "experiments" / name)
+
+
+@dataclass(frozen=True)
+class ExperimentFolder:
+    """`results` is for readers; `work` holds what jobs hand to each other."""
+
+    results: Path
+    work: Path
+
+    @property
+    def report(self) -> Path:
+        return self.results / "report.html"
+
+    @property
+    def spec(self) -> Path:
+        """All that the numbers depend on."""
+        return self.work / "spec.json"
+
+    @property
+    def page_spec(self) -> Path:
+        """All else that the page depends on."""
+        return self.work / "page.json"
+
+    @property
+    def estimates(self) -> Path:
+        return self.work / "estimates.json"
+
+    @property
+    def card(self) -> Path:
+        return self.work / "card.json"
+
+    @property
+    def cover(self) -> Path:
+        return self.work / "cover.png"
+
+    @property
+    def manifest(self) -> Path:
+        """Lists the tables and figures that pcalab wrote, so that it removes no others."""
+        return self.work / "written.txt"
+
+    def receipt(self, part: int | str) -> Path:
+        return self.work / f"simulated-{part}"
+
+    def written(self) -> list[Path]:
+        names = []
+        if self.manifest.exists():
+            names = self.manifest.read_text("utf-8").split()
+        elif is_our_page(self.report):
+            # A copy of the results may have lost the hidden folders; the page lists the files too.
+            listed = re.search(
+                r'<meta name="files" content="([^"]*)">', self.report.read_text("utf-8")
+            )
+            names = listed[1].split() if listed else []
+        return [self.results / name for name in dict.fromkeys(names) if _OWN_NAME.fullmatch(name)]
+
+    def names(self, paths: list[Path]) -> list[str]:
+        return [path.relative_to(self.results).as_posix() for path in paths]
+
+    def note_written(self, paths: list[Path]) -> None:
+        write_text(self.manifest, "".join(f"{name}\n" for name in self.names(paths)))
+
+    def claim(self, name: str) -> Path:
+        """The path of a result file, noted as ours before it is written."""
+        self.note_written([*self.written(), self.results / name])
+        return self.results / name
+
+    def remove_written(self, folder: str = "") -> None:
+        """Removes our files from the results, or from one folder of them."""
+        ours = self.written()
+        gone = [path for path in ours if path.is_relative_to(self.results / folder)]
+        for path in gone:
+            path.unlink(missing_ok=True)
+        self.note_written([path for path in ours if path not in gone])
+
+
+def is_our_page(path: Path) -> bool:
+    return path.is_file() and SIGNATURE in path.read_bytes()
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))

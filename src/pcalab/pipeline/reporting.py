@@ -1,0 +1,94 @@
+"""The jobs that make an experiment's page, and the index."""
+
+import json
+import shutil
+from importlib import import_module
+from typing import Any
+
+from markupsafe import Markup
+
+from pcalab.experiments.simulation import Simulation, Statistic, Theory
+from pcalab.montecarlo import Estimate
+from pcalab.pipeline.folders import StudyFolder, read_json
+from pcalab.pipeline.spec import Job
+from pcalab.report import page
+from pcalab.report.results import Results
+from pcalab.study.cross_check import checks_for, compared
+from pcalab.study.storage import write_text
+
+
+def report(job: Job) -> None:
+    # Matplotlib takes half a second to load, which the index can do without.
+    import_module("pcalab.report.style").use()
+    experiment, folder = job.experiment, job.folder
+    subject = _results(job, experiment) if isinstance(experiment, Simulation) else experiment
+    content = import_module(f"pcalab.report.kinds.{experiment.kind}").build(subject)
+    spec = read_json(folder.page_spec)
+    keys = {"kind": experiment.kind} | job.keys
+    if isinstance(experiment, Simulation):
+        keys["seed"] = job.seed
+    folder.remove_written("figures")
+    with page.staging() as stage:
+        figures = {}
+        for name, sheet in content.figures.items():
+            png, pdf = (folder.claim(f"figures/{name}.{suffix}") for suffix in ("png", "pdf"))
+            figures[name] = sheet.save(png, pdf, stage)
+        values = {
+            "title": spec["title"],
+            "study": spec["study"],
+            "experiment": experiment,
+            "results": subject,
+            "figures": figures,
+            "files": folder.names(folder.written()),
+            "shown": content.shown,
+            "seed": job.seed,
+            "yaml": page.as_yaml(job.name, keys),
+            "versions": page.versions(),
+            **content.facts,
+        }
+        filled = page.render(f"{experiment.kind}.qmd", values, stage, folder.report)
+        figure, panel = content.cover
+        shutil.copyfile(stage / figures[figure][0][panel].file, folder.cover)
+    card = {
+        "title": spec["title"],
+        "topic": filled.topic,
+        "finding": " ".join(filled.finding.split()),
+    }
+    write_text(folder.card, json.dumps(card))
+
+
+def index(study: StudyFolder) -> None:
+    spec, cards = read_json(study.index_spec), []
+    with page.staging() as stage:
+        for place, name in enumerate(spec["names"]):
+            folder = study.experiment(name)
+            card, picture = read_json(folder.card), f"cover-{place}.png"
+            shutil.copyfile(folder.cover, stage / picture)
+            cards.append(
+                card | {"name": name, "picture": picture, "finding": Markup(card["finding"])}
+            )
+        page.render("index.qmd", {"title": spec["title"], "cards": cards}, stage, study.index)
+
+
+def _results(job: Job, experiment: Simulation) -> Results:
+    saved = read_json(job.folder.estimates)
+    comparisons = [
+        comparison
+        for check, (reduced, dense) in zip(checks_for(experiment), saved["checks"], strict=True)
+        for comparison in compared(
+            check, _revived(reduced), _revived(dense), experiment.cross_checked
+        )
+    ]
+    return Results(
+        experiment,
+        statistics=dict(zip(experiment.settings, map(_revived, saved["settings"]), strict=True)),
+        cross_checks=comparisons,
+        draws=lambda setting: job.store.draws(experiment, setting, job.seed),
+    )
+
+
+def _revived(rows: list[Any]) -> list[Statistic]:
+    return [
+        Statistic(name, component, Estimate(*estimate), theory and Theory(*theory))
+        for name, component, estimate, theory in rows
+    ]

@@ -1,0 +1,1 @@
+"""For each kind of experiment, a `build` function that returns what its `.qmd` shows."""

@@ -1,0 +1,80 @@
+"""Fills in a `.qmd`, renders it in a folder of its own, and moves the page into place."""
+
+import io
+import platform
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from ruamel.yaml import YAML, CommentedMap, CommentedSeq
+
+from pcalab.report import quarto, text
+from pcalab.report.sources import REPORTS
+from pcalab.study.storage import replacing
+
+
+@contextmanager
+def staging() -> Iterator[Path]:
+    """Two renders in one folder would lose each other's support files."""
+    with tempfile.TemporaryDirectory(prefix="pcalab-") as folder:
+        shutil.copytree(REPORTS / "vendor", Path(folder) / "vendor")
+        for name in ("theme.css", "_quarto.yml"):
+            shutil.copy(REPORTS / name, folder)
+        yield Path(folder)
+
+
+def render(template: str, values: dict[str, Any], stage: Path, target: Path) -> Any:
+    """Returns the filled template, whose top-level `set` blocks are its attributes."""
+    filled = _environment().get_template(template).make_module(values)
+    source = stage / "page.qmd"
+    source.write_text(str(filled).lstrip(), encoding="utf-8")
+    page = quarto.render(source)
+    with replacing(target) as temporary:
+        shutil.copyfile(page, temporary)
+    return filled
+
+
+def versions() -> dict[str, str]:
+    packages = {name: version(name) for name in ("pcalab", "NumPy", "SciPy", "Matplotlib")}
+    return {**packages, "Python": platform.python_version(), "Quarto": quarto.version()}
+
+
+def as_yaml(name: str, keys: dict[str, Any]) -> str:
+    """A config with this experiment alone, each key on one line."""
+    yaml, written = YAML(), io.StringIO()
+    yaml.width = 100_000
+    one_line = {key: _flowing(value) for key, value in keys.items()}
+    yaml.dump({"experiments": {name: one_line}}, written)
+    return written.getvalue()
+
+
+def _flowing(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        value = CommentedSeq(value) if isinstance(value, list) else CommentedMap(value)
+        value.fa.set_flow_style()
+    return value
+
+
+def _environment() -> jinja2.Environment:
+    # Jinja's usual braces would collide with LaTeX, attributes and Quarto's shortcodes.
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(REPORTS),
+        variable_start_string="<<",
+        variable_end_string=">>",
+        block_start_string="<%",
+        block_end_string="%>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+        autoescape=True,
+        finalize=text.inert,
+        undefined=jinja2.StrictUndefined,
+        lstrip_blocks=True,
+    )
+    for format_ in (text.inert, text.number, text.percent, text.fixed, text.with_error, text.like):
+        environment.filters[format_.__name__] = format_
+    return environment

@@ -1,0 +1,94 @@
+"""A finished simulation, as its report looks things up in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pcalab import montecarlo
+from pcalab.experiments.simulation import Draws, Simulation, Statistic
+from pcalab.montecarlo import Estimate
+from pcalab.report.grid import Grid
+from pcalab.sampling.setting import Setting
+from pcalab.study.cross_check import Comparison
+
+
+class Gap(NamedTuple):
+    setting: Setting
+    statistic: Statistic
+    standard_errors: float
+
+
+class Agreement(NamedTuple):
+    """How a set of estimates compares with theory."""
+
+    compared: int
+    bound: float
+    beyond: int
+    worst: Gap
+
+
+@dataclass
+class Results:
+    experiment: Simulation
+    statistics: dict[Setting, list[Statistic]]
+    cross_checks: list[Comparison]
+    draws: Callable[[Setting], Draws]
+
+    @property
+    def settings(self) -> list[Setting]:
+        return self.experiment.settings
+
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid(self.settings)
+
+    def find(self, setting: Setting, name: str, component: int | None = None) -> Statistic | None:
+        found = (s for s in self.statistics[setting] if (s.name, s.component) == (name, component))
+        return next(found, None)
+
+    def get(self, setting: Setting, name: str, component: int | None = None) -> Statistic:
+        if (statistic := self.find(setting, name, component)) is None:
+            raise KeyError(name, component)
+        return statistic
+
+    def value(self, setting: Setting, name: str, component: int | None = None) -> float:
+        return self.get(setting, name, component).estimate.value
+
+    @property
+    def lacks_errors(self) -> bool:
+        return any(np.isnan(s.estimate.error) for found in self.statistics.values() for s in found)
+
+    def agreement(self, theory_type: str, names: list[str]) -> Agreement | None:
+        gaps = [
+            Gap(
+                setting,
+                s,
+                montecarlo.standard_errors_apart(s.estimate, Estimate(s.theory.value, 0)),
+            )
+            for setting, found in self.statistics.items()
+            for s in found
+            if s.name in names and s.theory and s.theory.type == theory_type
+            # A share of 0 or 1 has no spread to measure a gap in.
+            if s.estimate.error > 0 or (theory_type == "exact" and s.estimate.error == 0)
+        ]
+        if not gaps:
+            return None
+        bound = montecarlo.chance_bound(len(gaps), min(gap.setting.replicates for gap in gaps))
+        beyond = [gap for gap in gaps if abs(gap.standard_errors) > bound]
+        # A limit is judged by how far off it is; many replicates make any gap significant.
+        size = _relative_gap if theory_type == "limit" else lambda gap: abs(gap.standard_errors)
+        return Agreement(len(gaps), bound, len(beyond), max(beyond or gaps, key=size))
+
+    @property
+    def cross_check_bound(self) -> float:
+        fewest = min(each.check.dense.replicates for each in self.cross_checks)
+        return montecarlo.chance_bound(len(self.cross_checks), fewest)
+
+
+def _relative_gap(gap: Gap) -> float:
+    estimate, theory = gap.statistic.estimate.value, gap.statistic.theory
+    assert theory is not None
+    return abs(estimate - theory.value) / max(abs(estimate), abs(theory.value), 1)

@@ -1,0 +1,78 @@
+"""Numbers as a reader wants them, and text that stays text."""
+
+import re
+from math import floor, isfinite, log10
+from typing import Any
+
+from markupsafe import Markup
+
+from pcalab.montecarlo import Estimate
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def inert(value: Any) -> Markup:
+    """Entities for all ASCII punctuation, so that no Markdown, HTML, maths or shortcode is live."""
+    if isinstance(value, Markup):
+        return value
+    return Markup(
+        re.sub(r"[\x00-\x1f!-/:-@\[-`{-\x7f]", lambda found: f"&#{ord(found[0])};", str(value))
+    )
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To so many significant digits, but never rounding before the decimal point."""
+    if value == 0 or not isfinite(value):
+        return f"{abs(value):g}"
+    text = _to_place(
+        value,
+        max(0, digits - 1 - _magnitude(value))
+        if abs(value) < 1e9
+        else digits - 1 - _magnitude(value),
+    )
+    return re.sub(r"(\.\d*?)0+\b", r"\1", text).replace(".×", "×").rstrip(".")
+
+
+def percent(share: float, digits: int = 2) -> str:
+    # 99.96% must not read as 100%.
+    while share < 1 - 1e-9 and number(100 * share, digits) == "100":
+        digits += 1
+    return f"{number(100 * share, digits)}%"
+
+
+def fixed(value: float, decimals: int) -> str:
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def with_error(estimate: Estimate) -> str:
+    """Both rounded to where the error begins."""
+    if not estimate.error > 1e-12 * abs(estimate.value):
+        return number(estimate.value, 4)
+    return f"{like(estimate.value, estimate)} ± {like(estimate.error, estimate)}"
+
+
+def like(value: float, estimate: Estimate) -> str:
+    """With as many decimals as `estimate` deserves."""
+    if not estimate.error > 1e-12 * abs(estimate.value) or value == 0:
+        return number(value, 4)
+    decimals = -_magnitude(estimate.error / 2)
+    return _to_place(value, decimals if abs(estimate.value) >= 1e9 else max(0, decimals))
+
+
+def tick(value: float) -> str:
+    """For a logarithmic axis."""
+    if value > 0 and not 1e-3 <= value < 1e5 and log10(value) == round(log10(value)):
+        return "10" + str(round(log10(value))).translate(_SUPERSCRIPTS)
+    return number(value, 6)
+
+
+def _to_place(value: float, decimals: int) -> str:
+    if decimals >= 0 and (decimals <= 7 or abs(value) >= 1e-4):
+        return fixed(value, decimals)
+    power = _magnitude(value)
+    mantissa = fixed(value / 10**power, max(0, decimals + power))
+    return f"{mantissa}×10{str(power).translate(_SUPERSCRIPTS)}"
+
+
+def _magnitude(value: float) -> int:
+    return floor(log10(abs(value)))

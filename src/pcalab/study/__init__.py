@@ -1,0 +1,1 @@
+"""From a config to tables of results: validation, seeds, stored blocks and summaries."""

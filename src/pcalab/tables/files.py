@@ -1,0 +1,44 @@
+"""A file's bytes as text, and its text as cells."""
+
+import csv
+import io
+from pathlib import Path
+
+import charset_normalizer
+import clevercsv
+
+
+class FileError(ValueError):
+    """A user's file cannot be used; the message names the file, the cause and the cure."""
+
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(f"{path}: {problem}")
+
+
+def read_text(path: Path, max_megabytes: int) -> str:
+    try:
+        if path.stat().st_size > max_megabytes * 1e6:
+            raise FileError(path, f"the file is larger than the limit of {max_megabytes} MB")
+        content = path.read_bytes()
+    except OSError as error:
+        raise FileError(path, f"cannot read the file: {error.strerror}") from None
+    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
+    if match is None or "\0" in str(match):
+        raise FileError(path, "this is not a text file; save it as text, in UTF-8")
+    return str(match)
+
+
+def read_cells(path: Path, max_megabytes: int) -> tuple[list[list[str]], str]:
+    """The rows of a delimited text file, and its delimiter."""
+    text = io.StringIO(read_text(path, max_megabytes), newline=None).read()
+    sample = text[: text.find("\n", 20_000) + 1 or None]
+    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
+    if dialect is None:
+        raise FileError(path, "cannot tell what separates the cells; save it as CSV")
+    delimiter = dialect.delimiter or ","
+    try:
+        rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        return [[cell.strip() for cell in row] for row in rows], delimiter
+    except csv.Error as error:
+        raise FileError(path, f"{error}; look for a quotation mark that is not closed") from None
