@@ -5,7 +5,7 @@
 # {ar1: [0.5, 0.9]}. Every combination is run.
 #
 #   kind           norm_concentration, principal_directions, eigenvalue_spread or analysis
-#   title, seed    optional, for this experiment alone
+#   title, description, seed    optional, for this experiment alone
 #   samples        n, the rows of one sample       \  give two of these three;
 #   dimension      p, the number of variables       > norm_concentration takes
 #   aspect_ratio   p / n                           /  dimension alone
@@ -90,5 +90,9 @@ experiments:
 
   spearman:
     title: Spearman's school marks of 1904
+    description: >
+      Charles Spearman correlated pupils' ranks in six subjects. Dennis Sun's lecture quotes
+      (.958, .882, .803, .750, .673, .646) as the first principal component; those numbers are
+      the one-factor loadings, and both are shown here.
     kind: analysis
     matrix: data/spearman.csv

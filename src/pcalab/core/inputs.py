@@ -28,7 +28,7 @@ def as_numbers(data: Any, what: str) -> tuple[np.ndarray, Names]:
                 )
         return data.to_numpy(dtype=float, na_value=np.nan), names
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         array = np.asarray(data)
         if array.dtype.kind not in "fiubO":

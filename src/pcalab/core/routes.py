@@ -60,6 +60,6 @@ def by_lanczos(table: Table, count: int) -> Solution | None:
 def by_svd(table: Table, count: int) -> Solution:
     centred, centring = table.centred()
     if len(centred) > centred.shape[1]:
-        centred = np.linalg.qr(centred, mode="r")
+        centred = np.asarray(np.linalg.qr(centred, mode="r"))
     _, singular, directions = np.linalg.svd(centred, full_matrices=False)
     return Solution("svd", singular[:count] ** 2, directions[:count].T, centring)

@@ -17,7 +17,7 @@ from pcalab.tables.matrix import MAX_VARIABLES, Matrix, matrix_from_cells
 def _path_or_rows(value: Any) -> Any:
     if isinstance(value := as_lists(value), str | Path):
         return value
-    rows = value if isinstance(value, list) and len(value) <= MAX_VARIABLES else [None]
+    rows: Any = value if isinstance(value, list) and len(value) <= MAX_VARIABLES else [None]
     if all(
         isinstance(row, list) and not any(isinstance(x, list | dict) for x in row) for row in rows
     ):

@@ -14,7 +14,8 @@ UNIVERSAL_DIMENSION = 20
 
 def noise(setting: Setting) -> float | None:
     """The noise variance, where the spiked model and Marchenko-Pastur apply."""
-    return setting.spectrum.noise if setting.distribution.follows_gaussian_limits else None
+    applies = setting.distribution.follows_gaussian_limits and setting.dimension > 1
+    return setting.spectrum.noise if applies else None
 
 
 def is_hidden(setting: Setting, component: int) -> bool:

@@ -126,6 +126,7 @@ class Experiment(Keys):
     outputs: ClassVar[tuple[str, ...]]
 
     title: Title | None = None
+    description: Annotated[str, BeforeValidator(_text), Field(max_length=5000)] | None = None
 
     def files(self) -> list[Path]:
         """The user's files that it reads."""

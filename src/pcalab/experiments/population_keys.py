@@ -122,7 +122,8 @@ class CovarianceKeys(_OneForm):
             return [Covariance.of("identity")]
         if self.form == "file":
             return [self._from_file(path) for path in self.file]
-        pairs = product(getattr(self, self.form), self.support or [None])
+        supports: list[int | None] = list(self.support) or [None]
+        pairs = product(getattr(self, self.form), supports)
         return [Covariance.of(self.form, value, support) for value, support in pairs]
 
     def _from_file(self, path: Path) -> Covariance:

@@ -52,7 +52,7 @@ class SamplePCA(Simulation):
         rank = min(n - 1, p)
         if components and components > rank:
             raise ValueError(
-                f"components: found {components}, but {n} samples in {p} dimensions have only {rank}"
+                f"components: found {components}, but {n} samples of {p} variables have only {rank}"
             )
         spikes = 0 if covariance.spikes is None else len(covariance.spikes)
         setting = Setting(

@@ -60,8 +60,8 @@ class Simulation(Experiment):
     # The statistics on which the two engines are compared.
     cross_checked: ClassVar[tuple[str, ...]] = ()
 
-    covariance: Axis[CovarianceKeys] = Field(default="identity", validate_default=True)  # type: ignore[assignment]
-    distribution: Axis[DistributionKeys] = Field(default="gaussian", validate_default=True)  # type: ignore[assignment]
+    covariance: Axis[CovarianceKeys] = Field(default="identity", validate_default=True)
+    distribution: Axis[DistributionKeys] = Field(default="gaussian", validate_default=True)
     replicates: Axis[Annotated[Whole, Field(ge=2, le=MAX_ROWS_PER_SETTING)]] = [1000]
     engine: Axis[Annotated[Literal["auto", "dense", "reduced"], BeforeValidator(spelt)]] = ["auto"]
     seed: Seed | None = None
@@ -122,8 +122,8 @@ class Simulation(Experiment):
     @cached_property
     def settings(self) -> list[Setting]:
         """The grid in the order written, without repeats."""
-        axes = [self._covariances(), self._distributions(), self.engine, self.replicates]
-        axes += self.axes()
+        axes: list[list[Any]] = [self._covariances(), self._distributions()]
+        axes += [self.engine, self.replicates, *self.axes()]
         if (count := prod(map(len, axes))) > MAX_SETTINGS:
             raise ValueError(
                 f"the lists make a grid of {count:,} settings; at most {MAX_SETTINGS:,} are allowed"

@@ -23,6 +23,9 @@ from pcalab.study.config import Entry, load_study
 from pcalab.study.messages import ConfigError
 from pcalab.study.storage import PACKAGE, fingerprint, numerical_code, write_text
 
+# The first two change no number, and the seed is given as resolved.
+NOT_IN_SPEC = ("title", "description", "seed")
+
 
 class Plan:
     def __init__(self, config_files: Sequence[Path], overrides: Sequence[str]) -> None:
@@ -89,6 +92,7 @@ class Plan:
             _update(folder.spec, self._spec(entry) | {"code": [numerical_code(), job_code]})
             page = {
                 "title": entry.experiment.title or name,
+                "description": entry.experiment.description,
                 "study": self.study.title,
                 "look": look,
             }
@@ -103,7 +107,7 @@ class Plan:
         keys = {spelt(key): value for key, value in entry.written.items()}
         files = entry.experiment.files()
         return {
-            "keys": {key: value for key, value in keys.items() if key not in ("title", "seed")},
+            "keys": {key: value for key, value in keys.items() if key not in NOT_IN_SPEC},
             "seed": entry.seed,
             "folder": str(self.study.folder) if files else "",
             "files": fingerprint(files),

@@ -1,6 +1,7 @@
 """The jobs that make an experiment's page, and the index."""
 
 import json
+import re
 import shutil
 from importlib import import_module
 from typing import Any
@@ -35,6 +36,7 @@ def report(job: Job) -> None:
             figures[name] = sheet.save(png, pdf, stage)
         values = {
             "title": spec["title"],
+            "description": spec["description"],
             "study": spec["study"],
             "experiment": experiment,
             "results": subject,
@@ -52,7 +54,7 @@ def report(job: Job) -> None:
     card = {
         "title": spec["title"],
         "topic": filled.topic,
-        "finding": " ".join(filled.finding.split()),
+        "finding": re.sub(r"[ \n]+", " ", filled.finding).strip(),
     }
     write_text(folder.card, json.dumps(card))
 

@@ -1,5 +1,6 @@
 """Drawing that the kinds share: estimates over theory, histograms, and axes."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from matplotlib.axis import Axis
 from pcalab.experiments.simulation import Statistic
 from pcalab.report import text
 from pcalab.report.grid import Grid, Layout
-from pcalab.report.sheet import LINE_HEIGHT, Sheet
+from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, COLOURS, MARKERS, THEORY
 from pcalab.sampling.setting import Setting
 
@@ -25,10 +26,13 @@ def points(
     series: int = 0,
     label: str = "Simulation",
     *,
-    joined: bool = False,
+    joined: bool = True,
     unit: Any = 1.0,
 ) -> None:
-    """Estimates with 95% Monte-Carlo error bars, divided by `unit`."""
+    """Estimates with 95% Monte-Carlo error bars, divided by `unit`.
+
+    They are `joined` by a line only where there is no theory to lead the eye.
+    """
     values, errors = np.array([each.estimate for each in statistics]).reshape(-1, 2).T / unit
     colour = COLOURS[series]
     axes.vlines(x, values - Z95 * errors, values + Z95 * errors, color=colour, linewidth=1.2)
@@ -40,7 +44,7 @@ def points(
         markersize=5.5 if len(x) < 25 else 3.5,
         markeredgecolor="white",
         markeredgewidth=0.5,
-        linewidth=1 if joined else 0,
+        linewidth=1 if joined and not any(each.theory for each in statistics) else 0,
         label=label,
         zorder=3,
     )
@@ -81,13 +85,12 @@ def sweep_sheet(grid: Grid, layout: Layout, ylabel: str) -> Sheet:
     x = layout.x
     sheet = Sheet(list(layout.panels), x.label if x else "", ylabel)
     places = sorted(set(positions(layout, layout.settings)))
-    for axes in sheet.axes:
+    for axes, lines in zip(sheet.axes, layout.panels.values(), strict=True):
         if x is None:
-            names = [grid.describe(each, grid.factors() or None) for each in layout.settings]
-            names = [name.replace(", ", "\n", 2)[:60] for name in names]
-            axes.set_xticks(places, names, fontsize=8.5)
-            axes.set_xlim(-0.5, len(places) - 0.5)
-            sheet.bottom = 0.2 + LINE_HEIGHT * max(name.count("\n") + 1 for name in names)
+            here, room = positions(layout, lines[""]), 42 // len(lines[""])
+            names = [grid.describe(each, grid.factors() or None) for each in lines[""]]
+            axes.set_xticks(here, [textwrap.fill(name, room, max_lines=5) for name in names])
+            axes.set_xlim(here[0] - 0.5, here[-1] + 0.5)
         elif places[-1] > (3 if x.log else 30) * places[0]:
             log_scale(axes.xaxis, places)
     return sheet
@@ -111,10 +114,11 @@ def log_scale(axis: Axis, places: Sequence[float] = ()) -> None:
 
 
 def same_range(sheet: Sheet) -> None:
-    """Gives all panels one y range, so that heights can be compared."""
+    """Gives all panels one y range, so that heights can be compared, unless that flattens one."""
     limits = np.array([axes.get_ylim() for axes in sheet.axes])
-    for axes in sheet.axes:
-        axes.set_ylim(limits.min(), limits.max())
+    if sheet.axes[0].get_yscale() == "log" or np.ptp(limits) < 4 * np.diff(limits).min():
+        for axes in sheet.axes:
+            axes.set_ylim(limits.min(), limits.max())
 
 
 class _RoundLogLocator(ticker.Locator):
@@ -124,5 +128,6 @@ class _RoundLogLocator(ticker.Locator):
         low, high = self.axis.get_view_interval()  # type: ignore[union-attr]
         if high < 6 * low:
             return [v for v in ticker.MaxNLocator(5).tick_values(low, high) if v > 0]
-        steps = (1.0,) if high > 150 * low else (1.0, 2.0, 5.0)
-        return ticker.LogLocator(subs=steps, numticks=7).tick_values(low, high)
+        room = self.axis.get_tick_space()  # type: ignore[union-attr]
+        steps = (1.0, 2.0, 5.0) if high < 4 ** (room / 2) * low else (1.0,)
+        return ticker.LogLocator(subs=steps, numticks=max(3, room)).tick_values(low, high)

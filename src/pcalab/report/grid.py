@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import TypeVar
 
 from pcalab.report.text import number
@@ -11,7 +12,7 @@ from pcalab.sampling.setting import Setting
 
 T = TypeVar("T")
 
-MAX_PANELS, MAX_LINES, MAX_CATEGORIES = 6, 6, 4
+MAX_PANELS, MAX_LINES, MAX_CATEGORIES = 6, 6, 3
 SIZES = ("dimension", "samples", "aspect_ratio")
 OTHER_FACTORS = ("covariance", "distribution", "components", "engine", "replicates")
 LAW_NAMES = {"student_t": "Student t", "multivariate_t": "multivariate t", "uniform": "uniform"}
@@ -70,25 +71,35 @@ class Grid:
             factors = sizes + [name for name in self.factors() if name not in SIZES]
         return ", ".join(self._level(setting, name) for name in factors)
 
+    def table_factors(self) -> tuple[list[str] | None, list[str]]:
+        """What names each row of a table, and what names each group of rows."""
+        sizes = [name for name in self.factors() if name in SIZES]
+        others = [name for name in self.factors() if name not in SIZES]
+        return (sizes, others) if sizes else (others or None, [])
+
     def groups(self, settings: list[Setting], x: XAxis) -> Lines:
         """Settings that differ in x alone, in order of x."""
         return _grouped(sorted(settings, key=x.value), self._describer(self.factors(x)), settings)
 
-    def varies(self, settings: list[Setting], x: XAxis, least: int = 2) -> bool:
+    def sweeps(self, settings: list[Setting], x: XAxis, least: int = 2) -> list[list[Setting]]:
+        """The groups that take at least so many values of x."""
         groups = self.groups(settings, x).values()
-        return any(len(set(map(x.value, group))) >= least for group in groups)
+        return [group for group in groups if len(set(map(x.value, group))) >= least]
 
     def main_axis(self, settings: list[Setting]) -> XAxis | None:
-        return next((x for x in (SAMPLES, STRENGTH, DIMENSION) if self.varies(settings, x)), None)
+        """The one with the longest sweep."""
+        axes = (SAMPLES, STRENGTH, DIMENSION)
+        lengths = [max(map(len, self.sweeps(settings, x)), default=0) for x in axes]
+        return axes[lengths.index(max(lengths))] if any(lengths) else None
 
     def layout(self, settings: list[Setting], x: XAxis | None, coloured: bool = True) -> Layout:
-        """Without an x axis, the settings stand side by side in one panel."""
+        """Without an x axis, the settings stand side by side."""
         if x is None:
-            return Layout({"": {"": spread(settings, MAX_CATEGORIES)}}, None)
+            return _side_by_side(spread(settings, MAX_CATEGORIES * MAX_PANELS))
         factors = [name for name in self.factors(x) if self._count([name], settings) > 1]
         fitting = [name for name in factors if self._count([name], settings) <= MAX_LINES]
         colour = (fitting or factors)[:1] if coloured else []
-        rest = self._describer([name for name in factors if name not in colour])
+        rest = self._describer([name for name in self.factors(x) if name not in colour])
         panels = _grouped(sorted(settings, key=x.value), rest, settings)
         labels = spread(list(dict.fromkeys(map(self._describer(colour), settings))), MAX_LINES)
         shown = {}
@@ -129,6 +140,14 @@ def spread(items: Sequence[T], most: int) -> list[T]:
     if len(items) <= most:
         return list(items)
     return [items[round(place * (len(items) - 1) / (most - 1))] for place in range(most)]
+
+
+def _side_by_side(settings: list[Setting]) -> Layout:
+    count = ceil(len(settings) / MAX_CATEGORIES)
+    size = ceil(len(settings) / count)
+    parts = [settings[start : start + size] for start in range(0, len(settings), size)]
+    titles = [f"Part {place} of {count}" if count > 1 else "" for place in range(1, count + 1)]
+    return Layout({title: {"": part} for title, part in zip(titles, parts, strict=True)}, None)
 
 
 def _grouped(

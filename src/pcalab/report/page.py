@@ -1,5 +1,6 @@
 """Fills in a `.qmd`, renders it in a folder of its own, and moves the page into place."""
 
+import html
 import io
 import platform
 import shutil
@@ -15,7 +16,7 @@ from ruamel.yaml import YAML, CommentedMap, CommentedSeq
 
 from pcalab.report import quarto, text
 from pcalab.report.sources import REPORTS
-from pcalab.study.storage import replacing
+from pcalab.study.storage import write_text
 
 
 @contextmanager
@@ -33,9 +34,10 @@ def render(template: str, values: dict[str, Any], stage: Path, target: Path) -> 
     filled = _environment().get_template(template).make_module(values)
     source = stage / "page.qmd"
     source.write_text(str(filled).lstrip(), encoding="utf-8")
-    page = quarto.render(source)
-    with replacing(target) as temporary:
-        shutil.copyfile(page, temporary)
+    page = quarto.render(source).read_text(encoding="utf-8")
+    # Quarto runs shortcodes in a page's title however they are escaped, so it is put in after.
+    title = f"<title>{html.escape(values['title'])}</title>"
+    write_text(target, page.replace("<title>pcalab</title>", title, 1))
     return filled
 
 

@@ -45,14 +45,8 @@ class Results:
     def grid(self) -> Grid:
         return Grid(self.settings)
 
-    def find(self, setting: Setting, name: str, component: int | None = None) -> Statistic | None:
-        found = (s for s in self.statistics[setting] if (s.name, s.component) == (name, component))
-        return next(found, None)
-
     def get(self, setting: Setting, name: str, component: int | None = None) -> Statistic:
-        if (statistic := self.find(setting, name, component)) is None:
-            raise KeyError(name, component)
-        return statistic
+        return next(s for s in self.statistics[setting] if s[:2] == (name, component))
 
     def value(self, setting: Setting, name: str, component: int | None = None) -> float:
         return self.get(setting, name, component).estimate.value

@@ -10,15 +10,21 @@ from math import ceil
 from pathlib import Path
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import Formatter
 from PIL import Image
 
+from pcalab.report import text
+from pcalab.report.style import INK, MUTED
 from pcalab.study.storage import replacing
 
 DPI = 200
-# Inches, by the number of columns.
-PANEL_SIZES = {1: (4.9, 3.3), 2: (3.9, 3.0), 3: (2.6, 2.45)}
+# All lengths are inches. Panel sizes go by the number of columns.
+PANEL_SIZES = {1: (4.9, 3.1), 2: (3.9, 2.85), 3: (2.6, 2.3)}
 LEGEND_WIDTH = 3.9
 LINE_HEIGHT = 0.165
 CHARACTERS_PER_INCH = 14
@@ -39,35 +45,32 @@ class Sheet:
         ylabel: str = "",
         *,
         small: bool = False,
-        left: float = 0.72,
         height: float | None = None,
     ) -> None:
-        """One panel for each title. `small` puts three in a row; `left` and `height` are inches."""
+        """One panel for each title; `small` puts three in a row."""
         count = len(titles)
+        self.titles = titles
         self.columns = 3 if small and count not in (1, 2, 4) else min(count, 2)
-        self.width, usual_height = PANEL_SIZES[self.columns]
-        self.titles, self._left = titles, left
-        wrapped = [
-            textwrap.wrap(title, int((self.width - left) * CHARACTERS_PER_INCH), max_lines=3)
-            for title in titles
-        ]
-        self._top = 0.14 + LINE_HEIGHT * max(map(len, wrapped))
-        self.height = (height or usual_height) + self._top - 0.3
+        self.width, self.height = PANEL_SIZES[self.columns]
+        self.height = height or self.height
+        self.right_margin = 0.2
         self.figure = Figure(dpi=DPI)
+        self._canvas = FigureCanvasAgg(self.figure)
         self.axes = [self.figure.add_axes((0, 0, 1, 1)) for _ in titles]
-        for axes, lines in zip(self.axes, wrapped, strict=True):
-            axes.set(title="\n".join(lines), xlabel=xlabel, ylabel=ylabel)
+        for axes in self.axes:
+            axes.set(xlabel=xlabel, ylabel=ylabel)
             axes.locator_params(nbins=4 if self.columns == 3 else 6)
-        self.bottom = 0.55
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_formatter(_PlainFormatter())
 
     def save(self, png: Path, pdf: Path, stage: Path) -> tuple[list[Picture], Picture | None]:
         """Writes the whole figure, and into `stage` each panel and the legend."""
-        canvas = FigureCanvasAgg(self.figure)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            legend_height = self._lay_out()
-            canvas.draw()
-            image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+            legend_width, legend_height = self._add_legend()
+            self._lay_out(legend_height)
+            self._canvas.draw()
+            image = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
             with replacing(pdf) as temporary:
                 self.figure.savefig(temporary, metadata={"CreationDate": None})
         with replacing(png) as temporary:
@@ -75,7 +78,8 @@ class Sheet:
 
         def cut(name: str, title: str, x: float, y: float, width: float, height: float) -> Picture:
             left, top, right, bottom = (round(DPI * v) for v in (x, y, x + width, y + height))
-            image.crop((left, top, right, bottom)).save(stage / f"{png.stem}-{name}.png")
+            part = image.crop((left, top, min(right, image.width), min(bottom, image.height)))
+            part.save(stage / f"{png.stem}-{name}.png", compress_level=4)
             return Picture(f"{png.stem}-{name}.png", width, title)
 
         panels = [
@@ -84,41 +88,80 @@ class Sheet:
         ]
         if not legend_height:
             return panels, None
-        box = self.figure.legends[0].get_window_extent()
-        labels = "; ".join(text.get_text() for text in self.figure.legends[0].get_texts())
-        top = self.figure.get_figheight() - legend_height
-        return panels, cut("legend", labels, box.x0 / DPI, top, box.width / DPI, legend_height)
+        labels = "; ".join(label.get_text() for label in self.figure.legends[0].get_texts())
+        width, height = self.figure.get_size_inches()
+        corner = max(0, width - legend_width) / 2, height - legend_height
+        return panels, cut("legend", labels, *corner, legend_width, legend_height)
 
     def _corner(self, place: int) -> tuple[float, float]:
-        """Inches from the top left."""
+        """From the top left."""
         row, column = divmod(place, self.columns)
         return column * self.width, row * self.height
 
-    def _lay_out(self) -> float:
-        """Places the panels above one legend for them all, and returns the legend's height."""
-        entries = {}
+    def _add_legend(self) -> tuple[float, float]:
+        """One legend for all panels; returns its size."""
+        entries: dict[str, Artist] = {}
         for axes in self.axes:
             for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
-                entries.setdefault(textwrap.shorten(label, 52, placeholder="…"), handle)
-        legend_height = 0.0
-        if entries:
-            entry_width = 0.45 + max(map(len, entries)) / (CHARACTERS_PER_INCH + 2)
-            columns = max(1, min(len(entries), int(LEGEND_WIDTH / entry_width)))
-            legend_height = 0.14 + 0.19 * ceil(len(entries) / columns)
-            self.figure.legend(
-                entries.values(), entries, loc="lower center", ncols=columns, borderaxespad=0.2
-            )
+                # Matplotlib hides a label that starts with an underscore; callers pad theirs.
+                entries.setdefault(text.shortened(label.strip(), 52), handle)
+        if not entries:
+            return 0, 0
+        # Grey and black lines are theory and guides; they follow the coloured data.
+        labels = sorted(entries, key=lambda label: _is_reference(entries[label]))
+        for columns in range(min(len(labels), 4), 0, -1):
+            self.figure.legends.clear()
+            handles = [entries[label] for label in labels]
+            legend = self.figure.legend(handles, labels, loc="lower center", ncols=columns)
+            box = legend.get_window_extent()
+            if box.width / DPI <= LEGEND_WIDTH:
+                break
+        return box.width / DPI, box.height / DPI + 0.1
+
+    def _lay_out(self, legend_height: float) -> None:
+        """Gives every panel the margins that the fullest one needs."""
+        left, bottom = np.max([self._margins(axes) for axes in self.axes], axis=0)
+        room = int((self.width - left) * CHARACTERS_PER_INCH)
+        titles = [textwrap.wrap(title, room, max_lines=3, placeholder="…") for title in self.titles]
+        top = 0.14 + LINE_HEIGHT * max(map(len, titles))
+        self.height += top - 0.14 + max(0, bottom - 0.55)
         width = self.columns * self.width
         height = ceil(len(self.axes) / self.columns) * self.height + legend_height
         self.figure.set_size_inches(width, height)
         for place, axes in enumerate(self.axes):
             x, y = self._corner(place)
-            axes.set_position(
-                (
-                    (x + self._left) / width,
-                    1 - (y + self.height - self.bottom) / height,
-                    (self.width - self._left - 0.2) / width,
-                    (self.height - self.bottom - self._top) / height,
-                )
-            )
-        return legend_height
+            axes.set_title("\n".join(titles[place]))
+            corner = (x + left) / width, 1 - (y + self.height - bottom) / height
+            size = self.width - left - self.right_margin, self.height - bottom - top
+            axes.set_position((*corner, size[0] / width, size[1] / height))
+
+    def _margins(self, axes: Axes) -> tuple[float, float]:
+        if not axes.axison:
+            return 0.2, 0.1
+        # The number of ticks depends on the size, so they are measured at about the final one.
+        self.figure.set_size_inches(self.width - 0.9, self.height - 0.7)
+        low, high = sorted(axes.get_ylim())
+        visible = [t for t in axes.get_yticklabels() if low <= t.get_position()[1] <= high]
+        wide = max((label.get_window_extent().width for label in visible), default=0) / DPI
+        tall = max(
+            (label.get_window_extent().height for label in axes.get_xticklabels()), default=0
+        )
+        left = wide + 0.16 + 0.23 * bool(axes.get_ylabel())
+        return left, tall / DPI + 0.18 + 0.23 * bool(axes.get_xlabel())
+
+
+class _PlainFormatter(Formatter):
+    """Whole values on every tick: a common factor would be printed over the title."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        assert self.axis is not None
+        span = abs(np.diff(self.axis.get_view_interval())[0])
+        if abs(x) < 1e-9 * span:
+            return "0"
+        if abs(x) >= 1e7 or abs(x) < 1e-4:
+            return text.scientific(x, 3)
+        return text.number(x, 7)
+
+
+def _is_reference(handle: Artist) -> bool:
+    return isinstance(handle, Line2D) and handle.get_color() in (INK, MUTED)

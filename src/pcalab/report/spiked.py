@@ -23,7 +23,8 @@ def spike_components(setting: Setting) -> list[int]:
 
 
 def threshold(setting: Setting) -> float:
-    return (setting.spectrum.noise or 1) * spikes.threshold(setting.gamma)
+    """As a multiple of the noise variance."""
+    return spikes.threshold(setting.gamma)
 
 
 def against_strength(
@@ -48,7 +49,7 @@ def against_strength(
             x = [each.spectrum.eigenvalue(k) for each, k in pairs] / noise
             found = [results.get(each, statistic, k) for each, k in pairs]
             unit = 1.0 if statistic == "overlap_mean" else noise
-            draw.points(axes, x, found, series, label or "Simulation", unit=unit)
+            draw.points(axes, x, found, series, label or "Simulation", joined=False, unit=unit)
             strengths += list(x)
         gamma = max(Layout({"": lines}, None).settings, key=lambda each: each.samples).gamma
         edge = spikes.threshold(gamma)

@@ -24,13 +24,15 @@ def number(value: float, digits: int = 3) -> str:
     """To so many significant digits, but never rounding before the decimal point."""
     if value == 0 or not isfinite(value):
         return f"{abs(value):g}"
-    text = _to_place(
-        value,
-        max(0, digits - 1 - _magnitude(value))
-        if abs(value) < 1e9
-        else digits - 1 - _magnitude(value),
-    )
-    return re.sub(r"(\.\d*?)0+\b", r"\1", text).replace(".×", "×").rstrip(".")
+    if not 1e-6 <= abs(value) < 1e10:
+        return scientific(value, digits)
+    written = fixed(value, max(0, digits - 1 - _magnitude(value)))
+    return written.rstrip("0").rstrip(".") if "." in written else written
+
+
+def scientific(value: float, digits: int) -> str:
+    mantissa, power = f"{value:.{digits - 1}e}".split("e")
+    return f"{number(float(mantissa), digits)}×10{str(int(power)).translate(_SUPERSCRIPTS)}"
 
 
 def percent(share: float, digits: int = 2) -> str:
@@ -56,7 +58,15 @@ def like(value: float, estimate: Estimate) -> str:
     if not estimate.error > 1e-12 * abs(estimate.value) or value == 0:
         return number(value, 4)
     decimals = -_magnitude(estimate.error / 2)
-    return _to_place(value, decimals if abs(estimate.value) >= 1e9 else max(0, decimals))
+    if abs(estimate.value) >= 1e10 or (decimals > 7 and abs(value) < 1e-4):
+        return scientific(value, max(1, decimals + _magnitude(value) + 1))
+    return fixed(value, max(0, decimals))
+
+
+def shortened(words: str, length: int) -> str:
+    """Cut in the middle, since names often differ only at the end."""
+    half = length // 2
+    return words if len(words) <= length else f"{words[: length - half - 1]}…{words[-half:]}"
 
 
 def tick(value: float) -> str:
@@ -64,14 +74,6 @@ def tick(value: float) -> str:
     if value > 0 and not 1e-3 <= value < 1e5 and log10(value) == round(log10(value)):
         return "10" + str(round(log10(value))).translate(_SUPERSCRIPTS)
     return number(value, 6)
-
-
-def _to_place(value: float, decimals: int) -> str:
-    if decimals >= 0 and (decimals <= 7 or abs(value) >= 1e-4):
-        return fixed(value, decimals)
-    power = _magnitude(value)
-    mantissa = fixed(value / 10**power, max(0, decimals + power))
-    return f"{mantissa}×10{str(power).translate(_SUPERSCRIPTS)}"
 
 
 def _magnitude(value: float) -> int:

@@ -45,7 +45,7 @@ class AutoregressivePopulation(Population):
         return np.arctan2(r * np.sin(theta), 1 - r * np.cos(theta))
 
     def _frequencies(self, count: int) -> np.ndarray:
-        # The equation is concave and rising in θ, so Newton's method from the left cannot overshoot.
+        # The equation is concave and rising in θ, so Newton's steps from the left cannot overshoot.
         r, size = abs(self.rho), self.dimension + 1
         target = pi * np.arange(1, count + 1)
         theta = (target - pi) / size

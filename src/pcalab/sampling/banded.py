@@ -87,7 +87,7 @@ def leading(bands: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     width, rows, replicates = bands.shape[0] - 1, bands.shape[1], bands.shape[2]
     values, heads = np.empty((replicates, count)), np.empty((replicates, width, count))
     general = np.zeros((3 * width + 1, rows), order="F")
-    start = np.random.default_rng(0).standard_normal(rows)
+    start = np.random.default_rng(0).standard_normal((rows,))
     for replicate, lower in enumerate(np.moveaxis(bands, 2, 0)):
         values[replicate] = lapack.dsbevx(
             lower[:rows],
@@ -107,7 +107,7 @@ def leading(bands: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
             # Just off the eigenvalue, so that no pivot is exactly zero.
             general[2 * width] = lower[0] - value * (1 + 1e-13)
             lu, pivots, _ = lapack.dgbtrf(general, width, width)
-            vector = start
+            vector: np.ndarray = start
             for _ in range(3):
                 vector = lapack.dgbtrs(lu, width, width, vector, pivots)[0]
             heads[replicate, :, column] = vector[:width] / np.sqrt(vector @ vector)

@@ -135,6 +135,6 @@ def _check_names(names: list[str], source: str) -> None:
             )
         if name.casefold() in seen:
             raise ConfigError(
-                f"{source}: experiment {name!r}: the name is repeated, up to letter case; rename one"
+                f"{source}: experiment {name!r}: the name is repeated (case aside); rename one"
             )
         seen.add(name.casefold())

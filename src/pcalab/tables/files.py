@@ -4,8 +4,11 @@ import csv
 import io
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import clevercsv
+
+# A table of numbers has too little text to tell further code pages apart.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 
 
 class FileError(ValueError):
@@ -22,11 +25,12 @@ def read_text(path: Path, max_megabytes: int) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise FileError(path, f"cannot read the file: {error.strerror}") from None
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
-    if match is None or "\0" in str(match):
+    encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)[
+        "encoding"
+    ]
+    if encoding is None:
         raise FileError(path, "this is not a text file; save it as text, in UTF-8")
-    return str(match)
+    return content.decode(encoding, errors="replace").replace("\xa0", " ")
 
 
 def read_cells(path: Path, max_megabytes: int) -> tuple[list[list[str]], str]:

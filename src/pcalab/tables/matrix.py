@@ -107,7 +107,7 @@ def _is_numbered_header(cells: list[str], rows_below: int) -> bool:
 def _has_labels(header: list[str], body: list[_Row]) -> bool:
     firsts = [row.cells[0] for row in body]
     words = [cell for cell in firsts if cell.casefold() not in BLANKS and not _is_number(cell)]
-    return 2 * len(words) > len(body) or bool(header) and firsts == header[-len(firsts) :]
+    return 2 * len(words) > len(body) or (bool(header) and firsts == header[-len(firsts) :])
 
 
 def _is_upper_triangle(body: list[_Row]) -> bool:

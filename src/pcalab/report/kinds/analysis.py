@@ -1,12 +1,11 @@
 """Figures and facts for `analysis`."""
 
-import textwrap
-
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
 from pcalab.core.factor import one_factor_loadings
 from pcalab.experiments.analysis import Analysis
+from pcalab.report import text
 from pcalab.report.content import Content
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, COLOURS, MARKERS, MUTED, ORANGE
@@ -59,9 +58,8 @@ def _scree(explained: np.ndarray) -> Sheet:
 
 
 def _loadings(analysis: Analysis, factor: np.ndarray | None, rows: np.ndarray) -> Sheet:
-    names = [textwrap.wrap(analysis.analysed.names[row], 22)[0] for row in rows]
-    left = 0.3 + 0.075 * max(map(len, names))
-    sheet = Sheet([""], "Loading", left=left, height=1.2 + 0.22 * max(len(rows), 7))
+    names = [text.shortened(analysis.analysed.names[row], 22) for row in rows]
+    sheet = Sheet([""], "Loading", height=1.0 + 0.22 * max(len(rows), 7))
     axes, places = sheet.axes[0], np.arange(len(rows))
     columns = {"First principal component": analysis.fit.loadings[:, 0], "One-factor model": factor}
     for series, (label, values) in enumerate(columns.items()):

@@ -5,10 +5,10 @@ import numpy as np
 from pcalab.experiments import expectations
 from pcalab.report import draw, spiked, text
 from pcalab.report.content import Content
-from pcalab.report.grid import ASPECT_RATIO, spread
+from pcalab.report.grid import ASPECT_RATIO, STRENGTH, spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
-from pcalab.report.style import BLUE, GUIDE, ORANGE, THEORY
+from pcalab.report.style import BLUE, GREEN, GUIDE, ORANGE, THEORY
 from pcalab.sampling.setting import Setting
 from pcalab.theory import marchenko_pastur, tracy_widom
 
@@ -19,7 +19,7 @@ def build(results: Results) -> Content:
     content = Content(cover=("histogram", len(examples) // 2))
     content.add("scree", _scree(results, examples), examples)
     content.add("histogram", _histogram(results, examples), examples)
-    if results.grid.varies(settings, ASPECT_RATIO):
+    if results.grid.sweeps(settings, ASPECT_RATIO):
         content.add("edges", *_edges(results))
     hidden = [each for each in settings if expectations.is_hidden(each, 1)]
     white = [each for each in hidden if each.spectrum.is_white]
@@ -27,17 +27,18 @@ def build(results: Results) -> Content:
         content.add("tracy-widom", _tracy_widom(results, spread(white, 4)), spread(white, 4))
     spikes = [each for each in settings if spiked.spike_components(each)]
     if strong := [each for each in spikes if not each.spectrum.is_white]:
+        groups = results.grid.groups(spikes, STRENGTH).values()
+        spikes = [each for group in groups if not group[-1].spectrum.is_white for each in group]
         content.add("spikes", *_spikes(results, spikes))
         content.cover = ("spikes", 0) if len(strong) > 2 else content.cover
     content.facts = {
         "widest": max(
             settings, key=lambda s: results.value(s, "largest_mean") / s.spectrum.eigenvalue(1)
         ),
-        "white": white,
         "hidden_spikes": [each for each in hidden if each in strong],
         "visible_spikes": [each for each in strong if each not in hidden],
         "threshold": spiked.threshold,
-        "noise": expectations.noise,
+        "has_density": any(map(expectations.noise, examples)),
     }
     return content
 
@@ -47,7 +48,7 @@ def _scree(results: Results, settings: list[Setting]) -> Sheet:
     for axes, setting in zip(sheet.axes, settings, strict=True):
         spectra, p = results.draws(setting)["spectrum"], setting.dimension
         # Past the rank all are zero; a few of those, or the rest would be squeezed out of sight.
-        places = np.arange(1, min(p, 4 * setting.rank) + 1)
+        places = np.arange(1, min(p, 10 * setting.rank) + 1)
         low, middle, high = np.pad(
             np.quantile(spectra, [0.05, 0.5, 0.95], axis=0),
             ((0, 0), (0, len(places) - setting.rank)),
@@ -77,6 +78,14 @@ def _histogram(results: Results, settings: list[Setting]) -> Sheet:
             density = marchenko_pastur.density(x / noise, setting.gamma) / noise
             axes.plot(x, density, label="Marchenko-Pastur", **THEORY)
             tallest = max(tallest, min(density.max(), 1.4 * tallest))
+        if noise and not setting.spectrum.is_white:
+            # One eigenvalue among hundreds makes too low a bar to see.
+            leading = spectra[:, : setting.dimension - setting.spectrum.counts[-1]]
+            leading = leading[leading <= reach][:100]
+            level = np.full(len(leading), 0.04 * tallest)
+            axes.plot(
+                leading, level, "|", color=GREEN, ms=9, alpha=0.5, label="Largest of each sample"
+            )
         notes = []
         if zeros := results.value(setting, "zero_share"):
             axes.plot(

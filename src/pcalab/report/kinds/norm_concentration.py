@@ -43,6 +43,7 @@ def build(results: Results) -> Content:
     content = Content(cover=("shell", len(examples) // 2))
     content.facts = {
         "lines": lines,
+        "varied": results.grid.factors(X),
         "tightest": ends[0],
         "loosest": ends[-1],
         "slopes": _slopes(results, groups),
@@ -52,15 +53,15 @@ def build(results: Results) -> Content:
         content.add("samples", _samples(results, planes), planes)
     content.add("shell", _shell(results, examples), examples)
     content.add("lengths", _lengths(results, examples), examples)
-    if results.grid.varies(results.settings, X):
+    if results.grid.sweeps(results.settings, X):
         shown = {label: groups[label] for label in spread(list(groups), 6)}
         settings = [each for line in shown.values() for each in line]
         content.add("moments", _against_dimension(results, shown, MOMENTS, ""), settings)
-        sheet = _against_dimension(results, shown, RATIOS, "Standard deviation ÷ mean")
-        _add_rate(sheet)
-        content.add("ratio", sheet, settings)
-        if len(lines) > 1:
-            content.cover = ("ratio", 0)
+        if any(results.value(each, "norm_ratio") > 0 for each in settings):
+            sheet = _against_dimension(results, shown, RATIOS, "Standard deviation ÷ mean")
+            _add_rate(sheet)
+            content.add("ratio", sheet, settings)
+            content.cover = ("ratio", 0) if len(lines) > 1 else content.cover
     return content
 
 
@@ -75,8 +76,7 @@ def _samples(results: Results, settings: list[Setting]) -> Sheet:
 
 
 def _shell(results: Results, settings: list[Setting]) -> Sheet:
-    sheet = Sheet(list(map(results.grid.describe, settings)), small=True, left=0.4)
-    sheet.bottom = 0.3
+    sheet = Sheet(list(map(results.grid.describe, settings)), small=True)
     turn = np.linspace(0, 2 * np.pi, 200)
     for axes, setting in zip(sheet.axes, settings, strict=True):
         x, y = results.draws(setting)["point"].T
@@ -88,7 +88,7 @@ def _shell(results: Results, settings: list[Setting]) -> Sheet:
 
 def _cloud(axes: Axes, points: np.ndarray, reach: float) -> None:
     axes.plot(*points.T, ".", color=BLUE, markersize=4, markeredgewidth=0, alpha=0.5)
-    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", anchor="SW")
+    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
 
 
 def _lengths(results: Results, settings: list[Setting]) -> Sheet:
@@ -113,7 +113,9 @@ def _relative_lengths(results: Results, setting: Setting) -> np.ndarray:
 def _against_dimension(
     results: Results, lines: Lines, titles: dict[str, str], ylabel: str
 ) -> Sheet:
-    sheet = Sheet(list(titles.values()), X.label, ylabel, small=True, left=0.72 if ylabel else 0.6)
+    settings = [each for line in lines.values() for each in line]
+    titles = {k: v for k, v in titles.items() if any(results.value(s, k) > 0 for s in settings)}
+    sheet = Sheet(list(titles.values()), X.label, ylabel, small=True)
     for axes, name in zip(sheet.axes, titles, strict=True):
         for series, (label, line) in enumerate(lines.items()):
             # A length that never varies has no place on a logarithmic axis.
@@ -121,18 +123,15 @@ def _against_dimension(
                 x, found = list(map(X.value, line)), [results.get(each, name) for each in line]
                 draw.points(axes, x, found, series, label or "Simulation")
                 draw.theory(axes, x, found)
-        if axes.lines:
-            draw.log_scale(axes.xaxis)
-            draw.log_scale(axes.yaxis)
+        draw.log_scale(axes.xaxis)
+        draw.log_scale(axes.yaxis)
     return sheet
 
 
 def _add_rate(sheet: Sheet) -> None:
     for axes in sheet.axes:
-        if axes.lines:
-            x = np.array(axes.dataLim.intervalx)
-            y = 0.5 * axes.dataLim.minposy * np.sqrt(x[1] / x)
-            axes.plot(x, y, label="Slope −½", **GUIDE)
+        x = np.array(axes.dataLim.intervalx)
+        axes.plot(x, 0.5 * axes.dataLim.minposy * np.sqrt(x[1] / x), label="Slope −½", **GUIDE)
     draw.same_range(sheet)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -37,7 +37,9 @@ def build(results: Results) -> Content:
     grid, settings = results.grid, results.settings
     x = grid.main_axis(settings)
     by_angle = sorted(settings, key=lambda each: results.value(each, "angle_median", 1))
-    line = max(grid.groups(settings, x).values(), key=len) if x else settings
+    lines = grid.sweeps(settings, x) if x else [settings]
+    # The most telling line is one whose first direction is defined.
+    line = max(lines, key=lambda each: (each[-1].spectrum.multiplicity(1) == 1, len(each)))
     examples = spread(line, 3)
     content = Content(cover=("fan", len(examples) // 2))
     content.facts = {
@@ -86,8 +88,7 @@ def _found(results: Results, series: Series, name: str) -> list[Statistic]:
 
 
 def _fan(results: Results, settings: list[Setting]) -> Sheet:
-    sheet = Sheet(list(map(results.grid.describe, settings)), small=True, left=0.2)
-    sheet.bottom = 0.1
+    sheet = Sheet(list(map(results.grid.describe, settings)), small=True)
     for axes, setting in zip(sheet.axes, settings, strict=True):
         # Either side of the true direction is equally likely, so the sides simply alternate.
         turn = np.radians(angles(results.draws(setting)["overlap"][:FAN_LINES, 0]))
@@ -103,6 +104,9 @@ def _fan(results: Results, settings: list[Setting]) -> Sheet:
 
 
 def _band(results: Results, series: Series, as_overlap: bool) -> None:
+    """For the first two colours; more would run into mud."""
+    if series.colour > 1:
+        return
     ends = np.array(
         [
             [s.estimate.value for s in _found(results, series, name)]
@@ -141,14 +145,7 @@ def _angle(results: Results, layout: Layout) -> Sheet:
     for series in _series(sheet, layout):
         found = _found(results, series, "angle_median")
         _band(results, series, as_overlap=False)
-        draw.points(
-            series.axes,
-            series.x,
-            found,
-            series.colour,
-            series.label,
-            joined=not all(s.theory for s in found),
-        )
+        draw.points(series.axes, series.x, found, series.colour, series.label)
         draw.theory(series.axes, series.x, found)
         series.axes.set(ylim=(0, 93), yticks=[0, 15, 30, 45, 60, 75, 90])
     return sheet
@@ -176,8 +173,9 @@ def _bias_figure(results: Results, layout: Layout) -> Sheet:
         truth = np.array(
             [each.spectrum.eigenvalue(series.component) or np.nan for each in series.settings]
         )
-        draw.points(series.axes, series.x, found, series.colour, series.label, unit=truth)
-        draw.theory(series.axes, series.x, found, joined=layout.x is not None, unit=truth)
+        how: dict[str, Any] = {"joined": layout.x is not None, "unit": truth}
+        draw.points(series.axes, series.x, found, series.colour, series.label, **how)
+        draw.theory(series.axes, series.x, found, **how)
     for axes in sheet.axes:
         axes.axhline(1, label="No bias", **GUIDE)
     draw.same_range(sheet)
@@ -234,12 +232,13 @@ def _add_ties(content: Content, results: Results) -> None:
         x = draw.positions(layout, lines[""])
         for series, (label, name, k) in enumerate(curves):
             found = [results.get(each, name, k) for each in lines[""]]
-            draw.points(axes, x, found, series, label)
+            draw.points(axes, x, found, series, label, joined=layout.x is not None)
             draw.theory(axes, x, found, joined=layout.x is not None)
         axes.set_ylim(-0.03, 1.03)
     content.add("ties", sheet, layout.settings)
     content.facts["tie"] = max(tied, key=lambda each: results.value(each, "subspace_overlap_mean"))
     if len(tied) == len(results.settings):
+        content.facts["all_tied"] = True
         content.cover = ("ties", 0)
 
 
@@ -248,18 +247,21 @@ def _add_transition(content: Content, results: Results) -> None:
     single = [
         each for each in single if each.spectrum.multiplicity(1) == 1 or each.spectrum.is_white
     ]
-    if not results.grid.varies(single, STRENGTH, least=3):
+    if not (sweeps := results.grid.sweeps(single, STRENGTH, least=3)):
         return
     sheet, shown = spiked.against_strength(
-        results, single, "overlap_mean", "Overlap, cos² of the angle", lambda limit: limit.overlap
+        results,
+        [each for sweep in sweeps for each in sweep],
+        "overlap_mean",
+        "Overlap, cos² of the angle",
+        lambda limit: limit.overlap,
     )
     for axes in sheet.axes:
         axes.set_ylim(-0.03, 1.03)
     content.add("transition", sheet, shown)
-    line = max(
-        results.grid.groups(single, STRENGTH).values(), key=lambda g: (len(g), g[0].dimension)
-    )
+    line = max(sweeps, key=lambda sweep: (len(sweep), sweep[0].dimension))
     below = [each for each in line if expectations.is_hidden(each, 1)]
-    if below and len(below) < len(line):
-        content.facts["transition"] = below[-1], line[-1]
+    above = [each for each in line if each not in below]
+    if below and above:
+        content.facts["transition"] = below[-1], above[-1]
         content.cover = ("transition", 0)

@@ -1,0 +1,21 @@
+import numpy as np
+
+# Chance passes this once in 150,000 comparisons.
+STANDARD_ERRORS = 4.5
+
+
+def rng(seed=0):
+    return np.random.default_rng(seed)
+
+
+def assert_mean(values, expected):
+    error = values.std(axis=0, ddof=1) / np.sqrt(len(values))
+    assert np.all(np.abs(values.mean(axis=0) - expected) <= STANDARD_ERRORS * error + 1e-12)
+
+
+def row(result, statistic, component=None):
+    rows = result.summary[result.summary.statistic == statistic]
+    if component:
+        rows = rows[rows.component == component]
+    assert len(rows) == 1
+    return rows.iloc[0]

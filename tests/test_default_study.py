@@ -1,0 +1,71 @@
+import re
+
+import pandas as pd
+import pytest
+from browser import chromium, read
+from helpers import STANDARD_ERRORS
+
+FIGURES = {
+    "norms": {"samples", "shell", "lengths", "moments", "ratio"},
+    "plane": {"fan", "overlap", "angle", "rate", "bias"},
+    "transition": {"transition"},
+    "ties": {"ties"},
+    "spread": {"scree", "histogram", "edges", "tracy-widom"},
+    "spikes": {"spikes"},
+    "spearman": {"scree", "loadings"},
+}
+
+
+@pytest.fixture(scope="module")
+def results(module_project):
+    module_project.run()
+    return module_project.results
+
+
+@pytest.fixture(scope="module")
+def texts(results):
+    with chromium() as browser:
+        read(browser, results / "index.html")
+        return {path.parent.name: read(browser, path) for path in results.glob("*/report.html")}
+
+
+def test_the_index_links_to_every_report(results):
+    links = re.findall(r'href="([^"]+/report.html)"', (results / "index.html").read_text("utf-8"))
+    assert {results / link for link in links} == set(results.glob("*/report.html"))
+    assert len(links) >= len(FIGURES)
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_every_figure_is_saved_for_slides_and_papers(results, name):
+    for suffix in ("png", "pdf"):
+        assert FIGURES[name] <= {path.stem for path in results.glob(f"{name}/figures/*.{suffix}")}
+
+
+def test_simulation_meets_exact_theory(results):
+    exact = pd.concat(map(pd.read_csv, results.glob("*/summary.csv"))).query(
+        "theory_type == 'exact'"
+    )
+    exact = exact.dropna(subset="mcse")
+    assert len(exact) > 100
+    assert ((exact.estimate - exact.theory).abs() <= STANDARD_ERRORS * exact.mcse + 1e-12).all()
+
+
+def test_pages_keep_their_order(texts):
+    parts = ["The question", "The finding", "The maths in brief", "The numbers", "How it was made"]
+    for name in FIGURES:
+        places = [texts[name].index(part) for part in parts]
+        assert places == sorted(places)
+
+
+def test_findings_quote_the_results(results, texts):
+    ratio = pd.read_csv(results / "norms/summary.csv").query("statistic == 'norm_ratio'").estimate
+    assert f"is {ratio.iloc[0]:.0%} of its mean in 1 dimension" in texts["norms"]
+    assert "No standard error exists" in texts["norms-other-laws"]
+    assert re.search(r"Classics\s+0.4624\s+0.937\s+0.958", texts["spearman"])
+    assert re.search(r"Music\s+0.3558\s+0.721\s+0.646", texts["spearman"])
+
+
+def test_each_page_that_used_the_reduced_engine_cross_checks_it(results, texts):
+    for path in results.glob("*/summary.csv"):
+        reduced = "reduced" in set(pd.read_csv(path).engine)
+        assert ("The engines agree" in texts[path.parent.name]) == reduced

@@ -1,0 +1,86 @@
+"""Pages for awkward grids and awkward text."""
+
+import json
+
+import pandas as pd
+import pytest
+from browser import chromium, read
+
+from pcalab.montecarlo import Estimate
+from pcalab.report import text
+
+NAMES = ["<b>x</b>", "$x$", "=1+1", "{{< env HOME >}}", "温度 é", "a|b @c *d*"]
+TITLE = " ".join(NAMES) + ' "q" \\'
+MATRIX = [["", *NAMES], *([name, *[0.5] * place, 1] for place, name in enumerate(NAMES))]
+STUDY = f"""
+title: {json.dumps(TITLE)}
+experiments:
+  text: {{kind: analysis, title: {json.dumps(TITLE)}, matrix: {json.dumps(MATRIX)}}}
+  norms-1: {{kind: norm_concentration, dimension: 50}}
+  norms-constant: {{kind: norm_concentration, dimension: [1, 5], distribution: rademacher}}
+  directions-1: {{kind: principal_directions, samples: 2, dimension: 2, replicates: 2}}
+  spread-1: {{kind: eigenvalue_spread, samples: 100, dimension: 1e6, replicates: 50}}
+  directions-4: &four
+    kind: principal_directions
+    samples: [20, 80]
+    aspect_ratio: [0.25, 1.5]
+    covariance: [identity, {{spikes: [[2], [50, 4]]}}, {{ar1: 0.7}}]
+    distribution: [gaussian, {{multivariate_t: 3}}]
+    replicates: 30
+  spread-4: {{<<: *four, kind: eigenvalue_spread}}
+"""
+
+
+@pytest.fixture(scope="module")
+def texts(module_project):
+    module_project.configure(STUDY)
+    module_project.run()
+    with chromium() as browser:
+        return {
+            path.parent.name: read(browser, path) for path in module_project.results.rglob("*.html")
+        }
+
+
+def test_users_text_stays_text(module_project, texts):
+    for name in ("results", "text"):
+        assert texts[name].startswith(TITLE)
+        assert texts[name].count(TITLE) >= 3
+    for name in NAMES:
+        assert f"\n{name}\t" in texts["text"]
+    written = pd.read_csv(module_project.results / "text/loadings.csv").variable
+    assert list(written) == [name.replace("=", "'=") for name in NAMES]
+
+
+def test_a_page_says_when_it_shows_part_of_the_grid(texts):
+    assert "of the 32 settings" in texts["directions-4"]
+    assert "Shown:" not in texts["norms-1"]
+    assert "smaller copy" in texts["spread-1"]
+
+
+def test_a_page_says_when_simulation_and_theory_differ(project):
+    project.configure("experiments:\n  a: {kind: eigenvalue_spread, samples: 9, dimension: 4}")
+    project.edit(
+        "src/pcalab/sampling/reduced.py",
+        "inner_product(factor) / m",
+        "inner_product(factor) / (m + 1)",
+    )
+    project.run()
+    page = (project.results / "a/report.html").read_text("utf-8")
+    assert "Simulation and exact theory differ" in page
+    assert "The engines disagree" in page
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (text.with_error(Estimate(0.69754, 0.00099)), "0.6975 ± 0.0010"),
+        (text.with_error(Estimate(-12345.6, 78)), "−12,346 ± 78"),
+        (text.with_error(Estimate(1.234e-9, 5e-11)), "1.23×10⁻⁹ ± 5×10⁻¹¹"),
+        (text.with_error(Estimate(0.5, float("nan"))), "0.5"),
+        (text.number(1000), "1,000"),
+        (text.number(0.99996), "1"),
+        (text.percent(0.9996), "99.96%"),
+    ],
+)
+def test_numbers(written, expected):
+    assert written == expected
