@@ -10,7 +10,7 @@ FAULTS = """() => [
   ...[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => 'image ' + i.alt),
   ...[...document.querySelectorAll('.math')].filter(m => !m.querySelector('.katex-html'))
     .map(m => 'untypeset ' + m.textContent),
-  ...[...document.querySelectorAll('.katex-error, .katex [style*="#cc0000"]')].map(m => m.outerHTML),
+  ...[...document.querySelectorAll('.katex-error, [style*="#cc0000"]')].map(m => m.outerHTML),
   ...[...document.querySelectorAll('.math.display')].filter(m => m.scrollWidth > m.clientWidth + 1)
     .map(m => 'formula too wide ' + m.textContent),
   ...[...document.fonts].filter(f => f.status == 'error').map(f => 'font ' + f.family),

@@ -113,9 +113,7 @@ def test_unsafe_names_are_refused(load, name):
         ("", "expected keys"),
         ("output: a{b}\n" + one(DIRECTIONS), "output: .*braces"),
         (
-            one(
-                f"{DIRECTIONS}, replicates: {list(range(2, 202))}, covariance: {{ar1: {[0.5 + i / 999 for i in range(99)]}}}"
-            ),
+            one(f"{DIRECTIONS}, replicates: {list(range(2, 202))}, components: {[1] * 99}"),
             "19,800 settings",
         ),
     ],

@@ -19,7 +19,7 @@ experiments:
 
 
 def summary(project):
-    return pd.read_csv(project.results / "mine/summary.csv", float_precision="round_trip")
+    return pd.read_csv(project.results / "mine/summary.csv")
 
 
 def page(project, name="mine/report.html"):

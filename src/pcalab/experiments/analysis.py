@@ -10,14 +10,15 @@ from pydantic import BeforeValidator, Field, model_validator
 from pcalab.core.fit import pca_from_covariance
 from pcalab.core.result import PCA
 from pcalab.experiments.keys import Experiment, FilePath, Whole, as_lists
-from pcalab.experiments.population_keys import check_covariance, read_covariance
-from pcalab.tables.matrix import MAX_VARIABLES, Matrix, matrix_from_cells
+from pcalab.experiments.matrices import read_covariance
+from pcalab.tables.matrix import Matrix
+from pcalab.tables.options import MAX_MATRIX_VARIABLES
 
 
 def _path_or_rows(value: Any) -> Any:
     if isinstance(value := as_lists(value), str | Path):
         return value
-    rows: Any = value if isinstance(value, list) and len(value) <= MAX_VARIABLES else [None]
+    rows: Any = value if isinstance(value, list) and len(value) <= MAX_MATRIX_VARIABLES else [None]
     if all(
         isinstance(row, list) and not any(isinstance(x, list | dict) for x in row) for row in rows
     ):
@@ -50,10 +51,7 @@ class Analysis(Experiment):
     @cached_property
     def analysed(self) -> Matrix:
         """The matrix as given, or its correlations under `standardize`."""
-        if isinstance(self.matrix, Path):
-            given = read_covariance(self.matrix)
-        else:
-            check_covariance(given := matrix_from_cells(self.matrix))
+        given = read_covariance(self.matrix)
         if not self.standardize:
             return given
         spread = np.sqrt(np.diag(given.values))

@@ -19,17 +19,20 @@ from pcalab.experiments.keys import (
     spelt,
     suggestion,
 )
+from pcalab.experiments.matrices import read_covariance
 from pcalab.sampling.covariances import Covariance
 from pcalab.sampling.distributions import KURTOSIS, Distribution
-from pcalab.tables.matrix import MAX_VARIABLES, Matrix, read_matrix
+from pcalab.tables.options import MAX_MATRIX_VARIABLES
 
 Spikes = Annotated[
     list[Annotated[Number, Field(ge=1, le=1e8)]], Field(min_length=1, max_length=100)
 ]
 Eigenvalues = Annotated[list[Annotated[Number, Field(ge=0, le=1e30)]], Field(min_length=1)]
-Row = Annotated[list[Annotated[Number, Field(ge=-1e30, le=1e30)]], Field(max_length=MAX_VARIABLES)]
+Row = Annotated[
+    list[Annotated[Number, Field(ge=-1e30, le=1e30)]], Field(max_length=MAX_MATRIX_VARIABLES)
+]
 Rows = Annotated[
-    list[Row], Field(min_length=1, max_length=MAX_VARIABLES), BeforeValidator(as_lists)
+    list[Row], Field(min_length=1, max_length=MAX_MATRIX_VARIABLES), BeforeValidator(as_lists)
 ]
 Freedom = Annotated[Number, Field(gt=2, le=1e6)]
 
@@ -44,19 +47,6 @@ EXAMPLES = {
     "student_t": "5",
     "multivariate_t": "5",
 }
-
-
-def read_covariance(path: Path) -> Matrix:
-    matrix = read_matrix(path)
-    try:
-        check_covariance(matrix)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-    return matrix
-
-
-def check_covariance(matrix: Matrix) -> None:
-    pca_from_covariance(matrix.values, 1, names=matrix.names)
 
 
 class _OneForm(Keys):

@@ -41,7 +41,9 @@ def draw_factor(
             stream.standard_normal(out=band)
         else:
             freedom = (p - width if offset else m) - np.arange(length)
-            stream.standard_gamma(freedom[:, None] / 2, out=band)
+            # Row by row, since one shape at a time is faster than an array of them.
+            for row, shape in zip(band, (freedom / 2).tolist(), strict=True):
+                stream.standard_gamma(shape, out=row)
             np.sqrt(np.multiply(band, 2, out=band), out=band)
         factor[offset, : width - offset] *= np.sqrt(spikes[offset:, None])
     return factor

@@ -83,6 +83,8 @@ def _sweep(
             ratio = beside[row] / pivot
             np.subtract(x, diagonal[row], out=pivot)
             pivot -= ratio
+            if row == 0:
+                pivot[pivot == 0] = 1e-60  # x is the eigenvalue to the last digit
             np.multiply(ratio, first, out=slope)
             slope += 1
             np.divide(slope, pivot, out=first)

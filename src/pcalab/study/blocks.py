@@ -16,7 +16,7 @@ from pcalab.sampling.setting import Setting
 FIRST_BLOCK_SECONDS = 0.01
 BLOCK_SECONDS = 0.25
 BLOCK_CELLS = 4_000_000
-MAX_BLOCK = 2**13
+MAX_BLOCK = 2**11
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML, YAMLError
 from pcalab.experiments import KINDS
 from pcalab.experiments.keys import Experiment, FilePath, Keys, Seed, Title, spelt, suggestion
 from pcalab.study.messages import ConfigError, validated, yaml_problem
-from pcalab.tables.files import FileError, read_text
+from pcalab.tables.text import FileError, read_text
 
 DEFAULT_SEED = 0
 MAX_MEGABYTES = 2

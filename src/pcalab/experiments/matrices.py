@@ -1,0 +1,20 @@
+"""Reads a matrix and checks that it can be a covariance."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pcalab.core.fit import pca_from_covariance
+from pcalab.tables.options import Format
+from pcalab.tables.text import blaming
+
+if TYPE_CHECKING:
+    from pcalab.tables.matrix import Matrix
+
+
+def read_covariance(source: Path | list[list[str]], format_: Format | None = None) -> "Matrix":
+    from pcalab.tables.matrix import read_matrix  # loads PyArrow, which most runs can plan without
+
+    with blaming(source if isinstance(source, Path) else "the rows typed in"):
+        matrix = read_matrix(source, format_)
+        pca_from_covariance(matrix.values, 1, names=matrix.names)
+    return matrix

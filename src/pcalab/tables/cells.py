@@ -1,0 +1,193 @@
+"""Any supported file as one block of numbers, with its header and its words beside it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from pcalab.tables.numerals import NumberReader, tidy
+from pcalab.tables.options import MAX_CELLS, check_size
+from pcalab.tables.rows import Row, Rows
+
+CHUNK_CELLS = 400_000
+
+
+@dataclass
+class Cells:
+    """The body of a table, below its header."""
+
+    # "" where the header has none, and everywhere if there is no header.
+    names: list[str]
+    # NaN for a gap, and for a word.
+    numbers: np.ndarray
+    reader: NumberReader
+    # Each row's place in the file, and what such a place is called.
+    lines: np.ndarray
+    line_word: str = "line"
+    # The cells that are neither numbers nor gaps: their rows, their columns and their text.
+    word_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    word_columns: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    words: pa.ChunkedArray = field(default_factory=lambda: pa.chunked_array([], pa.string()))
+    # The first column as it was written, since labels such as 007 or NA are not numbers or gaps.
+    first_column: pa.ChunkedArray | None = None
+    # Columns that the file itself declares to be its row index.
+    index_columns: tuple[int, ...] = ()
+    sheet: str | None = None
+    # Titles, notes and totals that are no part of the table.
+    skipped: list[str] = field(default_factory=list)
+
+    def words_in(self, column: int) -> tuple[np.ndarray, list[str]]:
+        places = np.flatnonzero(self.word_columns == column)
+        return self.word_rows[places], list(map(tidy, self.words.take(places).to_pylist()))
+
+    def text(self, column: int) -> np.ndarray:
+        """A whole column as text, "" for a gap."""
+        if column == 0 and self.first_column is not None:
+            return np.array(
+                list(map(tidy, self.first_column[: len(self.numbers)].to_pylist())), object
+            )
+        values = self.numbers[:, column]
+        text = np.full(len(values), "", object)
+        known = ~np.isnan(values)
+        text[known] = [f"{value:.15g}" for value in values[known].tolist()]
+        rows, words = self.words_in(column)
+        text[rows] = words
+        return text
+
+    def row_text(self, row: int) -> list[str]:
+        return list(map(tidy, self.words.filter(self.word_rows == row).to_pylist()))
+
+    def where(self, row: int, column: int) -> str:
+        name = repr(self.names[column]) if self.names[column] else column + 1
+        return f"{self.line_word} {self.lines[row]}, column {name}"
+
+    def keep_rows(self, count: int) -> None:
+        kept = self.word_rows < count
+        self.numbers, self.lines = self.numbers[:count], self.lines[:count]
+        self.word_rows, self.word_columns = self.word_rows[kept], self.word_columns[kept]
+        self.words = self.words.filter(kept)
+
+
+def gathered(source: Rows, body: Iterator[Row], names: list[str], reader: NumberReader) -> Cells:
+    """Reads the body a chunk at a time, so that its text is never all in memory."""
+    width = len(names)
+    blocks, lines, firsts, places, words = [], [], [], [np.zeros(0, int)], []
+    wordy, count = np.zeros(width, dtype=bool), 0
+    for chunk in _chunks(body, width):
+        flat = pa.array(list(chain.from_iterable(cells for _, cells in chunk)), pa.string())
+        values, is_word = np.empty(len(flat)), np.empty(len(flat), dtype=bool)
+        # Columns that had words before take the slow way, so that the others can take the fast one.
+        for expect_words in (False, True):
+            chosen = np.tile(wordy == expect_words, len(chunk))
+            values[chosen], is_word[chosen] = reader.read(flat.filter(chosen), expect_words)
+        wordy = is_word.reshape(-1, width).any(axis=0)
+        blocks.append(values.reshape(-1, width))
+        lines.append(np.array([line for line, _ in chunk]))
+        firsts.append(flat.take(np.arange(0, len(flat), width)))
+        places.append(np.flatnonzero(is_word) + count * width)
+        words.append(flat.filter(is_word))
+        count += len(chunk)
+        # A forecast is rough, so only a clear excess is refused before it is reached.
+        forecast = count * width / source.share_read()
+        check_size(forecast if forecast > 1.2 * MAX_CELLS else count * width, width)
+    if not count:
+        raise ValueError("found no rows of numbers")
+    reader.check_no_doubt()
+    numbers = np.empty((count, width))
+    while blocks:
+        # From the end, freeing each block, so that the table is not held twice.
+        count -= len(blocks[-1])
+        numbers[count : count + len(blocks[-1])] = blocks[-1]
+        blocks.pop()
+    rows, columns = np.divmod(np.concatenate(places), width)
+    return Cells(
+        names,
+        numbers,
+        reader,
+        np.concatenate(lines),
+        word_rows=rows,
+        word_columns=columns,
+        words=pa.chunked_array(words),
+        first_column=pa.chunked_array(firsts),
+        sheet=source.sheet,
+    )
+
+
+def _chunks(body: Iterator[Row], width: int) -> Iterator[list[Row]]:
+    """Rows of exactly `width` cells."""
+    chunk = []
+    for line, cells in body:
+        if len(cells) != width:
+            if any(cell.strip() for cell in cells[width:]):
+                raise ValueError(
+                    f"line {line} has {len(cells)} cells, but the table has {width} columns; look "
+                    "for a decimal comma, or text with a separator in it, and put it in quotes"
+                )
+            cells = (cells + [""] * width)[:width]
+        chunk.append((line, cells))
+        if len(chunk) * width >= CHUNK_CELLS:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+
+
+def from_npy(path: Path, reader: NumberReader) -> Cells:
+    try:
+        mapped = np.lib.format.open_memmap(path, mode="r")
+    except ValueError as error:
+        raise ValueError(
+            f"this is not a plain NumPy array ({error}); save it with np.save"
+        ) from None
+    if mapped.ndim != 2 or mapped.dtype.kind not in "fiub" or not mapped.size:
+        raise ValueError(
+            f"found {mapped.dtype} in shape {mapped.shape}; expected a 2-D array of numbers"
+        )
+    check_size(mapped.size, mapped.shape[1])
+    numbers = np.load(path).astype(float, copy=False)
+    return Cells([""] * numbers.shape[1], numbers, reader, np.arange(1, len(numbers) + 1), "row")
+
+
+def from_parquet(path: Path, reader: NumberReader) -> Cells:
+    import pyarrow.parquet  # slow to load, and most files are text
+
+    file = pyarrow.parquet.ParquetFile(path)
+    schema, count = file.schema_arrow, file.metadata.num_rows
+    check_size(count * len(schema), len(schema))
+    if not count * len(schema):
+        raise ValueError("found no rows of numbers")
+    numbers = np.empty((count, len(schema)), order="F")
+    rows, columns, words = [np.zeros(0, int)], [np.zeros(0, int)], []
+    step, saved = max(1, 4_000_000 // count), schema.names
+    for start in range(0, len(saved), step):
+        for place, column in enumerate(file.read(saved[start : start + step]).columns, start):
+            kind = column.type
+            if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+                numbers[:, place] = column.cast(pa.float64(), safe=False).to_numpy()
+                continue
+            text = _as_strings(column)
+            numbers[:, place], is_word = reader.read(text)
+            rows.append(np.flatnonzero(is_word))
+            columns.append(np.full(len(rows[-1]), place))
+            words.append(text.filter(is_word))
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    return Cells(
+        ["" if name.startswith("__index_level_") else tidy(name) for name in saved],
+        numbers,
+        reader,
+        np.arange(1, count + 1),
+        "row",
+        word_rows=np.concatenate(rows),
+        word_columns=np.concatenate(columns),
+        words=pa.chunked_array(words, pa.string()),
+        index_columns=tuple(saved.index(name) for name in index if isinstance(name, str)),
+    )
+
+
+def _as_strings(column: pa.ChunkedArray) -> pa.Array:
+    if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
+        return pa.array([type(value).__name__ for value in column.to_pylist()])
+    return column.cast(pa.string()).combine_chunks()

@@ -1,0 +1,71 @@
+"""Opens a file by its kind."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pcalab.tables import meaning
+from pcalab.tables.cells import Cells, from_npy, from_parquet, gathered
+from pcalab.tables.numerals import NumberReader
+from pcalab.tables.options import Format, check_size
+from pcalab.tables.rows import Rows, as_text, delimited_rows, workbook_rows
+
+UNSUPPORTED = {
+    ".xls",
+    ".ods",
+    ".sav",
+    ".dta",
+    ".rds",
+    ".rdata",
+    ".mat",
+    ".npz",
+    ".zip",
+    ".json",
+    ".pdf",
+    ".h5",
+}
+
+
+def read_cells(
+    source: Path | Sequence[Sequence[Any]], format_: Format, triangle: bool = False
+) -> Cells:
+    """From a file, or from rows typed into a config."""
+    if not isinstance(source, Path):
+        typed = ((line, list(map(as_text, row))) for line, row in enumerate(source, 1))
+        return _from_rows(Rows(typed), format_, triangle)
+    suffix = source.suffix.lower()
+    if suffix in UNSUPPORTED:
+        raise ValueError(f"cannot read {suffix} files; save it as .csv, .xlsx, .parquet or .npy")
+    with source.open("rb") as raw:
+        if suffix == ".npy":
+            return _with_codes_as_gaps(from_npy(source, _reader(format_, ",")), format_)
+        if suffix in (".parquet", ".pq"):
+            return _with_codes_as_gaps(from_parquet(source, _reader(format_, ",")), format_)
+        if suffix in (".xlsx", ".xlsm"):
+            return _from_rows(workbook_rows(raw, format_), format_, triangle)
+        return _from_rows(delimited_rows(raw, source, format_), format_, triangle)
+
+
+def _from_rows(source: Rows, format_: Format, triangle: bool) -> Cells:
+    names, body, skipped = meaning.heading(source.rows, format_.header, triangle)
+    check_size(0, len(names))
+    cells = gathered(source, body, names, _reader(format_, source.delimiter))
+    cells.skipped = skipped
+    meaning.drop_footer(cells)
+    return _with_codes_as_gaps(cells, format_)
+
+
+def _reader(format_: Format, delimiter: str) -> NumberReader:
+    words = [code for code in format_.missing_values or () if isinstance(code, str)]
+    return NumberReader(format_.decimal, delimiter, words)
+
+
+def _with_codes_as_gaps(cells: Cells, format_: Format) -> Cells:
+    for code in format_.missing_values or ():
+        if not isinstance(code, str):
+            # A file of single-precision numbers holds -99.9 only roughly.
+            for value in {code, float(np.float32(code))}:
+                cells.numbers[cells.numbers == value] = np.nan
+    return cells

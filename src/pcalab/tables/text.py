@@ -1,0 +1,56 @@
+"""A file's bytes as text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import chardet
+
+# A table of numbers has too little text to tell further code pages apart.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+SAMPLE_BYTES = 20_000_000
+
+
+class FileError(ValueError):
+    """A user's file cannot be used; the message names the file, the cause and the cure."""
+
+
+@contextmanager
+def blaming(path: Path | str) -> Iterator[None]:
+    """Puts the file's name before whatever goes wrong with it."""
+    try:
+        yield
+    except FileError:
+        raise
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise FileError(f"{path}: cannot read the file: {cause}") from None
+    except ValueError as error:
+        raise FileError(f"{path}: {error}") from None
+
+
+def decoded(
+    raw: BinaryIO, compressed: bool = False, encoding: str | None = None
+) -> io.TextIOWrapper:
+    content = gzip.GzipFile(fileobj=raw) if compressed else raw
+    sample = content.read(SAMPLE_BYTES)
+    content.seek(0)
+    found = (
+        encoding
+        or chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=SAMPLE_BYTES)["encoding"]
+    )
+    if found is None:
+        raise ValueError("this is not a text file; save it as text, in UTF-8")
+    # Plain ASCII so far is most likely to go on as UTF-8.
+    return io.TextIOWrapper(content, "utf-8" if found == "ascii" else found, errors="replace")
+
+
+def read_text(path: Path, max_megabytes: int) -> str:
+    with blaming(path), path.open("rb") as raw:
+        if path.stat().st_size > max_megabytes * 1e6:
+            raise ValueError(f"the file is larger than the limit of {max_megabytes} MB")
+        return decoded(raw).read().replace("\xa0", " ")
