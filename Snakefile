@@ -4,21 +4,20 @@ import sys
 
 from snakemake.utils import min_version
 
+from pcalab.pipeline.failures import without_traceback
 from pcalab.pipeline.plan import Plan
-from pcalab.study.messages import ConfigError
 
 min_version("9.27")
 
 # The file is loaded here, not by `configfile:`, which merges studies and reads 1e6 as text.
-try:
+with without_traceback():
     plan = Plan(workflow.config_settings.configfiles, workflow.config_settings.config_args or [])
     if workflow.is_main_process:
         plan.prepare()
-except ConfigError as error:
-    sys.exit(str(error))
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/download.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/summarise.smk"
 include: "workflow/rules/report.smk"

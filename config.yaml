@@ -4,7 +4,7 @@
 # A list where one value would do is an axis of a grid, at any depth: samples: [50, 100] or
 # {ar1: [0.5, 0.9]}. Every combination is run.
 #
-#   kind           norm_concentration, principal_directions, eigenvalue_spread or analysis
+#   kind           norm_concentration, principal_directions, eigenvalue_spread, analysis or geometry
 #   title, description, seed    optional, for this experiment alone
 #   samples        n, the rows of one sample       \  give two of these three;
 #   dimension      p, the number of variables       > norm_concentration takes
@@ -15,13 +15,28 @@
 #                  {spikes: [[2], [3], [5]]}    a sweep over one spike's strength
 #                  {spikes: [5], support: 10}   its direction on 10 coordinates, not all
 #                  {eigenvalues: [4, 2, 1]}, {matrix: [[2, 1], [1, 2]]}, {file: cov.csv}: these fix p
-#                  {ar1: 0.9}, {equicorrelation: 0.3}, {power_law: 1.0}
+#                  {ar1: 0.9}                   correlation 0.9^k between variables k apart
+#                  {equicorrelation: 0.3}       one correlation between all pairs
+#                  {power_law: 1.0}             the k-th eigenvalue is k^-1.0
+#                  Where only eigenvalues are given, their directions are spread over all variables.
 #   distribution   gaussian (default), uniform, rademacher, laplace, {student_t: 5}, {multivariate_t: 5}
 #   components     how many directions to follow; default: the number of spikes, else up to 3
 #   engine         auto (default); dense draws every sample; reduced is the exact shortcut that
 #                  auto takes for Gaussian data with identity or spikes
 #
-# An analysis takes `matrix`: a file, or rows typed in. Paths are relative to this file.
+# To analyse your own data, copy `penguins` below. Paths are relative to this file.
+#
+#   table or matrix    observations in rows (CSV, TSV, xlsx, Parquet, .npy, or an address); or a
+#                      covariance or correlation matrix, with `samples` if you know it
+#   columns, exclude   names or patterns, such as [q*]; ids, dates and text are left out anyway
+#   transpose          true if the variables are in rows
+#   missing            drop_rows (default), mean or forward_fill; missing_values lists codes such as -99
+#   transform          log, or log_cpm for counts
+#   standardize        true by default for the analysis of a table
+#   color, metadata    a column to colour the scores by; a sheet that has it, joined by row label
+#   coordinates        a sheet with each variable's latitude and longitude, for maps
+#
+# A geometry takes two columns of a table, or a 2×2 matrix.
 
 title: How far can PCA be trusted?
 seed: 2015
@@ -96,3 +111,22 @@ experiments:
       the one-factor loadings, and both are shown here.
     kind: analysis
     matrix: data/spearman.csv
+
+  canada:
+    title: The geometry of PCA, on a map of Canada
+    description: The largest place in each 2° cell of longitude and latitude, from GeoNames (CC BY 4.0).
+    kind: geometry
+    table: data/canadian-places.csv
+
+  stations:
+    title: Temperatures at four stations
+    description: Covariances of the hourly temperatures of 2015, in °C², from NOAA's Climate Reference Network.
+    kind: analysis
+    matrix: data/four-stations.csv
+
+  penguins:
+    title: "A table like yours: the Palmer penguins"
+    description: Measurements of 344 penguins by Kristen Gorman and the Palmer Station LTER (CC0).
+    kind: analysis
+    table: data/penguins.csv
+    color: species

@@ -42,6 +42,8 @@ for (n, p), target in TARGETS.items():
     peer, overlaps = loop(n, p, solver, 3)
     seconds, summary = min((ours(n, p) for _ in range(3)), key=lambda run: run[0])
     print(
-        f"({n}, {p}): {seconds * 1e6:.1f} µs, {solver} {peer * 1e6:,.0f} µs: {peer / seconds:,.0f}× "
-        f"(target {target}×); overlap {summary.estimate['overlap_mean']:.3f} and {overlaps.mean():.3f}"
+        f"({n}, {p}): {seconds * 1e6:.1f} µs, {solver} {peer * 1e6:,.0f} µs: "
+        f"{peer / seconds:,.0f}× "
+        f"(target {target}×); overlap {summary.estimate['overlap_mean']:.3f} and "
+        f"{overlaps.mean():.3f}"
     )

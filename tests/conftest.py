@@ -21,8 +21,8 @@ class Project:
 
     def __init__(self, folder):
         self.folder = folder
-        for name in ("src", "workflow", "reports", "profiles", "data"):
-            shutil.copytree(ROOT / name, folder / name)
+        for name in ("src", "workflow", "reports", "profiles", "data", "examples"):
+            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("results"))
         for name in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / name, folder)
         self.results = folder / "results"

@@ -13,6 +13,8 @@ FIGURES = {
     "spread": {"scree", "histogram", "edges", "tracy-widom"},
     "spikes": {"spikes"},
     "spearman": {"scree", "loadings"},
+    "canada": {"centring", "regression", "projection", "circle", "contours", "gaussian"},
+    "penguins": {"scree", "loadings", "circle", "scores", "reconstruction"},
 }
 
 
@@ -60,6 +62,9 @@ def test_pages_keep_their_order(texts):
 def test_findings_quote_the_results(results, texts):
     ratio = pd.read_csv(results / "norms/summary.csv").query("statistic == 'norm_ratio'").estimate
     assert f"is {ratio.iloc[0]:.0%} of its mean in 1 dimension" in texts["norms"]
+    assert "342 of 344 rows and 4 variables" in texts["penguins"]
+    assert re.search(r"Ithaca NY\s+0.63\s+0.35\s+0.88\s+137.3", texts["stations"])
+    assert "were checked on this data, and hold" in texts["canada"]
     assert "No standard error exists" in texts["norms-other-laws"]
     assert re.search(r"Classics\s+0.4624\s+0.937\s+0.958", texts["spearman"])
     assert re.search(r"Music\s+0.3558\s+0.721\s+0.646", texts["spearman"])

@@ -65,6 +65,15 @@ def test_no_standard_error_where_its_moment_is_infinite():
         ),
         (
             "principal_directions",
+            {
+                "dimension": 20,
+                "samples": 10**6,
+                "covariance": {"spikes": [5, 4.5]},
+                "components": 1,
+            },
+        ),
+        (
+            "principal_directions",
             {"dimension": 3, "samples": 10**6, "covariance": {"spikes": [4, 2]}},
         ),
         (
@@ -77,10 +86,8 @@ def test_no_standard_error_where_its_moment_is_infinite():
 def test_limits_are_met_at_large_sizes(kind, keys):
     summary = simulate(kind, replicates=400, **keys).summary
     limits = summary[summary.theory_type == "limit"]
-    # These two converge more slowly than their Monte-Carlo error shrinks.
+    # It converges more slowly than its Monte-Carlo error shrinks.
     slow = limits.statistic == "smallest_mean"
-    if keys.get("covariance") == {"spikes": [9, 9]}:
-        slow = limits.statistic == "eigenvalue_mean"
     assert (~slow).sum() >= 3
     gap = (limits.estimate - limits.theory).abs()
     assert (gap <= STANDARD_ERRORS * limits.mcse + 1e-12)[~slow].all(), limits.to_string()
@@ -153,7 +160,12 @@ def test_a_covariance_file_equals_the_matrix_typed_in(tmp_path):
         simulate("principal_directions", samples=9, covariance=covariance, replicates=5).replicates
         for covariance in (
             {"file": tmp_path / "cov.csv"},
-            {"matrix": pd.DataFrame([[2.5, 1], [1, 2]]).values},
+            {"matrix": pd.DataFrame([[2.5, 1], [1, 2]])},
         )
     ]
     assert_frame_equal(*(frame.drop(columns="covariance") for frame in frames))
+
+
+def test_no_limit_is_given_for_a_norm_that_never_concentrates():
+    keys = {"dimension": 1000, "covariance": {"equicorrelation": 0.3}, "replicates": 2}
+    assert np.isnan(row(simulate("norm_concentration", **keys), "norm_ratio").theory)

@@ -16,6 +16,9 @@ STUDY = f"""
 title: {json.dumps(TITLE)}
 experiments:
   text: {{kind: analysis, title: {json.dumps(TITLE)}, matrix: {json.dumps(MATRIX)}}}
+  one-variable: {{kind: analysis, table: data/penguins.csv, columns: body_mass_g}}
+  round: {{kind: geometry, matrix: [[2, 0], [0, 2]]}}
+  flat: {{kind: geometry, matrix: [[1, 2], [2, 4]]}}
   norms-1: {{kind: norm_concentration, dimension: 50}}
   norms-constant: {{kind: norm_concentration, dimension: [1, 5], distribution: rademacher}}
   directions-1: {{kind: principal_directions, samples: 2, dimension: 2, replicates: 2}}
@@ -83,4 +86,4 @@ def test_a_page_says_when_simulation_and_theory_differ(project):
     ],
 )
 def test_numbers(written, expected):
-    assert written == expected
+    assert written.replace("\xa0", " ") == expected

@@ -7,9 +7,17 @@ if TYPE_CHECKING:
     from pcalab.core.angles import angle, principal_angles
     from pcalab.core.fit import pca, pca_from_covariance
     from pcalab.core.result import PCA
-    from pcalab.study.api import simulate
+    from pcalab.study.api import read_table, simulate
 
-__all__ = ["PCA", "angle", "pca", "pca_from_covariance", "principal_angles", "simulate"]
+__all__ = [
+    "PCA",
+    "angle",
+    "pca",
+    "pca_from_covariance",
+    "principal_angles",
+    "read_table",
+    "simulate",
+]
 
 # Loaded on first use: every workflow job imports this package, and most need little of it.
 _MODULES = {
@@ -18,6 +26,7 @@ _MODULES = {
     "pca": "core.fit",
     "pca_from_covariance": "core.fit",
     "principal_angles": "core.angles",
+    "read_table": "study.api",
     "simulate": "study.api",
 }
 

@@ -11,5 +11,5 @@ def any_of(names):
 
 
 wildcard_constraints:
-    name=any_of(plan.entries),
+    name=any_of(plan.experiments),
     part=r"\d+",

@@ -17,7 +17,7 @@ rule report:
     input:
         EACH.spec,
         EACH.page_spec,
-        EACH.estimates,
+        EACH.findings,
         QUARTO,
     output:
         EACH.report,
@@ -32,7 +32,7 @@ rule report:
 rule index:
     input:
         plan.folder.index_spec,
-        expand([str(path) for path in rules.report.output], name=plan.entries),
+        expand([str(path) for path in rules.report.output], name=plan.experiments),
         QUARTO,
     output:
         plan.folder.index,

@@ -10,8 +10,9 @@ for tables, names in plan.names_by_tables().items():
         input:
             EACH.spec,
             lambda wildcards: plan.receipts(wildcards.name),
+            ancient(lambda wildcards: plan.downloads(wildcards.name)),
         output:
-            EACH.estimates,
+            EACH.findings,
             [EACH.results / table for table in tables],
         wildcard_constraints:
             name=any_of(names),

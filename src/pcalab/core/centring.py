@@ -1,5 +1,6 @@
 """Centres and scales a table without losing digits to a large offset."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from pcalab.core.inputs import Names, NoVariationError, column_name, require_finite
 
 CHUNK_CELLS = 2**16
+WHOLE_COPY_CELLS = 2**23
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,54 @@ class Table:
     standardize: bool
     divisor: float
 
-    @np.errstate(invalid="ignore", over="ignore")
     def centred(self) -> tuple[np.ndarray, Centring]:
         """Z, as a new array."""
-        # Taking off a row first leaves a constant column exactly zero.
-        centred = self.values - self.values[0]
-        rest = centred.mean(axis=0)
-        centred -= rest
-        centring = self._centring(self.values[0] + rest, np.einsum("ij,ij->j", centred, centred))
+        centred, mean, squares = _centred(self.values)
+        centring = self._centring(mean, squares)
         if self.standardize:
             centred /= centring.scale
         return centred, centring
+
+    def column_chunks(self) -> tuple[Callable[[], Iterator[np.ndarray]], Centring]:
+        """A way to go through Z a few columns at a time, so that a large table is not copied."""
+        if self.values.size <= WHOLE_COPY_CELLS:
+            centred, centring = self.centred()
+            return lambda: iter([centred]), centring
+        n, p = self.values.shape
+        step = max(4 * CHUNK_CELLS // n, 512)
+        parts = [slice(start, start + step) for start in range(0, p, step)]
+        moments = [_centred(self.values[:, part])[1:] for part in parts]
+        centring = self._centring(*map(np.concatenate, zip(*moments, strict=True)))
+
+        def chunks() -> Iterator[np.ndarray]:
+            for part in parts:
+                chunk = self.values[:, part] - centring.mean[part]
+                yield (
+                    np.divide(chunk, centring.scale[part], out=chunk) if self.standardize else chunk
+                )
+
+        return chunks, centring
+
+    def triangle(self) -> tuple[np.ndarray, Centring]:
+        """A square R with Z's singular values, and with RᵀR = ZᵀZ for tall data, by chunks."""
+        n, p = self.values.shape
+        pieces: Iterator[np.ndarray]
+        if n <= p:
+            chunks, centring = self.column_chunks()
+            pieces = (chunk.T for chunk in chunks())
+        elif self.values.size <= WHOLE_COPY_CELLS:
+            centred, centring = self.centred()
+            pieces = iter([centred])
+        else:
+            centring, step = self.cross_product()[1], max(4 * CHUNK_CELLS // p, 4 * p)
+            pieces = (
+                (self.values[at : at + step] - centring.mean) / centring.scale
+                for at in range(0, n, step)
+            )
+        triangle = np.empty((0, min(n, p)))
+        for piece in pieces:
+            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, piece]), mode="r"))
+        return triangle, centring
 
     @np.errstate(invalid="ignore", over="ignore")
     def cross_product(self) -> tuple[np.ndarray, Centring]:
@@ -65,6 +104,8 @@ class Table:
         if not np.isfinite(total):
             require_finite(self.values, self.names, "X")
             raise ValueError("X has values too large to square (beyond 1e150); rescale them")
+        if total < 1e-290 and np.ptp(self.values, axis=0).any():
+            raise ValueError("X has values too small to square (below 1e-145); rescale them")
         if not self.standardize:
             if total == 0:
                 raise NoVariationError("every column of X is constant: there is no variance")
@@ -79,3 +120,13 @@ class Table:
                 "leave it out, or use standardize=False"
             )
         return Centring(mean, scale, self.divisor * len(mean))
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _centred(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A centred copy, the means, and each column's sum of squares."""
+    # Taking off a row first leaves a constant column exactly zero.
+    centred = values - values[0]
+    rest = centred.mean(axis=0)
+    centred -= rest
+    return centred, values[0] + rest, np.einsum("ij,ij->j", centred, centred)

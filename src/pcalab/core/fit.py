@@ -42,19 +42,20 @@ def pca(X: Any, components: int | None = None, standardize: bool = False, ddof: 
     )
 
 
-def principal_variances(X: Any) -> np.ndarray:
+def principal_variances(X: Any, standardize: bool = False, ddof: int = 1) -> np.ndarray:
     """`pca(X).variances`, without the cost of the directions."""
-    table = _table(X, standardize=False, ddof=1)
+    table = _table(X, standardize, ddof)
     n, p = table.values.shape
-    if n > p:
-        product, _ = table.cross_product()
-    else:
-        centred, _ = table.centred()
-        product = centred @ centred.T
+    product = table.cross_product()[0] if n > p else routes.gram(table.column_chunks()[0]())
     squares = np.linalg.eigvalsh(product)[::-1][: n - 1]
     if routes.lost_to_squaring(squares):
-        squares = np.linalg.svd(table.centred()[0], compute_uv=False)[: n - 1] ** 2
+        squares = np.linalg.svd(table.triangle()[0], compute_uv=False)[: n - 1] ** 2
     return squares / table.divisor
+
+
+def covariance_matrix(X: Any, ddof: int = 1) -> np.ndarray:
+    table = _table(X, standardize=False, ddof=ddof)
+    return table.cross_product()[0] / table.divisor
 
 
 def pca_from_covariance(
@@ -92,6 +93,8 @@ def _table(X: Any, standardize: bool, ddof: int) -> Table:
     if n < 2:
         found = "a single row" if n else "no rows"
         raise ValueError(f"X has {found}; a variance needs at least 2 rows (observations)")
+    if standardize not in (True, False):
+        raise ValueError(f"standardize must be True or False, not {standardize!r}")
     if not 0 <= ddof < n:
         raise ValueError(f"ddof must be from 0 to {n - 1} for {n} rows, not {ddof!r}")
     return Table(values, names, bool(standardize), n - ddof)

@@ -27,6 +27,10 @@ def as_numbers(data: Any, what: str) -> tuple[np.ndarray, Names]:
                     "leave it out or convert it"
                 )
         return data.to_numpy(dtype=float, na_value=np.nan), names
+    if hasattr(data, "toarray"):
+        raise ValueError(
+            f"{what} is a sparse matrix, which centring would fill; pass its .toarray()"
+        )
     if isinstance(data, np.ma.MaskedArray):
         data = np.ma.filled(data.astype(float), np.nan)
     try:

@@ -110,7 +110,7 @@ class PCA:
     def _project(self, values: np.ndarray) -> np.ndarray:
         weights = self.directions / self.scale[:, None]
         scores = np.empty((len(values), weights.shape[1]))
-        step = max(256, CHUNK_CELLS // len(weights))
+        step = max(CHUNK_CELLS // len(weights), min(256, 2**21 // len(weights)), 1)
         for start in range(0, len(values), step):
             rows = slice(start, start + step)
             np.matmul(values[rows] - self.mean, weights, out=scores[rows])

@@ -1,6 +1,8 @@
 """Four ways to the leading eigenpairs of ZᵀZ, and the choice between them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -44,11 +46,16 @@ def by_covariance(table: Table, count: int) -> Solution | None:
 
 def by_gram(table: Table, count: int) -> Solution | None:
     """The eigenvectors of ZZᵀ are the scores, so no p×p matrix is needed."""
-    centred, centring = table.centred()
-    squares, scores = leading_eigenpairs(centred @ centred.T, count)
+    chunks, centring = table.column_chunks()
+    squares, scores = leading_eigenpairs(gram(chunks()), count)
     if lost_to_squaring(squares):
         return None
-    return Solution("gram", squares, ((scores / np.sqrt(squares)).T @ centred).T, centring)
+    weights = (scores / np.sqrt(squares)).T
+    return Solution("gram", squares, np.hstack([weights @ chunk for chunk in chunks()]).T, centring)
+
+
+def gram(chunks: Iterator[np.ndarray]) -> np.ndarray:
+    return reduce(np.ndarray.__iadd__, (chunk @ chunk.T for chunk in chunks))
 
 
 def by_lanczos(table: Table, count: int) -> Solution | None:
@@ -58,8 +65,7 @@ def by_lanczos(table: Table, count: int) -> Solution | None:
 
 
 def by_svd(table: Table, count: int) -> Solution:
-    centred, centring = table.centred()
-    if len(centred) > centred.shape[1]:
-        centred = np.asarray(np.linalg.qr(centred, mode="r"))
-    _, singular, directions = np.linalg.svd(centred, full_matrices=False)
+    n, p = table.values.shape
+    matrix, centring = table.triangle() if n > p else table.centred()
+    _, singular, directions = np.linalg.svd(matrix, full_matrices=False)
     return Solution("svd", singular[:count] ** 2, directions[:count].T, centring)

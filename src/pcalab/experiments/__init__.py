@@ -2,10 +2,12 @@
 
 from pcalab.experiments.analysis import Analysis
 from pcalab.experiments.eigenvalue_spread import EigenvalueSpread
+from pcalab.experiments.geometry import Geometry
 from pcalab.experiments.keys import Experiment
 from pcalab.experiments.norm_concentration import NormConcentration
 from pcalab.experiments.principal_directions import PrincipalDirections
 
 KINDS: dict[str, type[Experiment]] = {
-    kind.kind: kind for kind in (NormConcentration, PrincipalDirections, EigenvalueSpread, Analysis)
+    kind.kind: kind
+    for kind in (NormConcentration, PrincipalDirections, EigenvalueSpread, Analysis, Geometry)
 }

@@ -10,11 +10,18 @@ from pcalab.theory import spikes, tracy_widom
 
 # Below this dimension, the limits depend on the data's kurtosis and hold for Gaussian data only.
 UNIVERSAL_DIMENSION = 20
+MAX_MIXING = 0.25
 
 
 def noise(setting: Setting) -> float | None:
-    """The noise variance, where the spiked model and Marchenko-Pastur apply."""
+    """The noise variance, where the spiked model and the laws of the edges apply."""
     applies = setting.distribution.follows_gaussian_limits and setting.dimension > 1
+    return setting.spectrum.noise if applies else None
+
+
+def bulk_noise(setting: Setting) -> float | None:
+    """The same for the Marchenko-Pastur density alone, which needs no fourth moment."""
+    applies = setting.distribution.name != "multivariate_t" and setting.dimension > 1
     return setting.spectrum.noise if applies else None
 
 
@@ -25,11 +32,19 @@ def is_hidden(setting: Setting, component: int) -> bool:
     return level is not None and eigenvalue <= level * spikes.threshold(setting.gamma)
 
 
+def stands_alone(setting: Setting, component: int) -> bool:
+    """Whether the spiked model may leave the other spikes out, as it does."""
+    return (
+        is_hidden(setting, component)
+        or spikes.mixing_share(setting.spectrum, component) <= MAX_MIXING
+    )
+
+
 def component_limit(setting: Setting, component: int) -> spikes.Limit | None:
     law, spectrum = setting.distribution, setting.spectrum
     if not law.is_gaussian and setting.dimension < UNIVERSAL_DIMENSION:
         return None
-    if level := noise(setting):
+    if (level := noise(setting)) and stands_alone(setting, component):
         # The limit is for the first few components, not for those deep in the bulk.
         if is_hidden(setting, component) and component > max(1, setting.rank / 10):
             return None
@@ -64,7 +79,10 @@ def eigenvalue(setting: Setting, component: int) -> tuple[Theory | None, Theory 
         centre, scale = tracy_widom_scaling(setting)
         return limit(centre + scale * tracy_widom.MEAN), limit(scale * tracy_widom.SD)
     alone = setting.spectrum.multiplicity(component) == 1
-    if setting.distribution.is_gaussian and alone and found.scaled_variance > 0:
+    if not alone and not is_hidden(setting, component):
+        # Tied eigenvalues repel each other by far more than the limit's bias.
+        return None, None
+    if setting.distribution.is_gaussian and found.scaled_variance > 0:
         return limit(found.eigenvalue), limit(sqrt(found.scaled_variance / setting.m))
     return limit(found.eigenvalue), None
 

@@ -2,6 +2,8 @@
 
 import difflib
 import re
+import unicodedata
+from abc import abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -17,12 +19,18 @@ from pydantic import (
     model_validator,
 )
 
+from pcalab.tables.remote import Download
+from pcalab.tables.uscrn import Stations
+
 T = TypeVar("T")
 
 
 def spelt(word: Any) -> Any:
     """`Student-T` and `student_t` are the same word."""
-    return re.sub(r"[\s-]+", "_", word.strip().lower()) if isinstance(word, str) else word
+    if not isinstance(word, str):
+        return word
+    word = re.sub(r"[\s-]+", "_", word.strip().lower())
+    return {"colour": "color", "standardise": "standardize"}.get(word, word)
 
 
 def suggestion(word: Any, choices: Iterable[str]) -> str:
@@ -33,6 +41,8 @@ def suggestion(word: Any, choices: Iterable[str]) -> str:
 
 def as_lists(value: Any) -> Any:
     """Tuples, ranges and arrays from Python count as the lists that YAML would give."""
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, range) and len(value) > 10**6:
@@ -70,25 +80,30 @@ def _number(value: Any) -> Any:
             return int(value) if value.strip().isdecimal() else float(value)
         except ValueError:
             raise ValueError(
-                f"found {value[:40]!r}; expected a number such as 10000, 1e4 or 0.5, "
-                "or several in brackets: [10, 100]"
+                f"found {value[:40]!r}; expected a number, such as 10000 or 1e4, with no "
+                "thousands separator and with a point for decimals"
             ) from None
     return value
 
 
 def _text(value: Any) -> Any:
-    return " ".join(str(value).split()) if not isinstance(value, list | dict) else value
+    return (
+        value
+        if isinstance(value, list | dict)
+        else unicodedata.normalize("NFC", " ".join(str(value).split()))
+    )
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
+def beside_config(path: Path, info: ValidationInfo) -> Path:
     return ((info.context or {}).get("folder", Path()) / path.expanduser()).absolute()
 
 
 Number = Annotated[float, BeforeValidator(_number), Field(allow_inf_nan=False)]
 Whole = Annotated[int, BeforeValidator(_number)]
 Seed = Annotated[Whole, Field(ge=0)]
-Title = Annotated[str, BeforeValidator(_text), Field(min_length=1, max_length=300)]
-FilePath = Annotated[Path, AfterValidator(_beside_config)]
+Text = Annotated[str, BeforeValidator(_text)]
+Title = Annotated[Text, Field(min_length=1, max_length=300)]
+FilePath = Annotated[Path, AfterValidator(beside_config)]
 Axis = Annotated[list[T], axis_of(0)]
 
 
@@ -122,12 +137,20 @@ class Keys(BaseModel):
 
 class Experiment(Keys):
     kind: ClassVar[str]
-    # The tables that it writes beside its report.
-    outputs: ClassVar[tuple[str, ...]]
 
-    title: Title | None = None
-    description: Annotated[str, BeforeValidator(_text), Field(max_length=5000)] | None = None
+    title: Title | None = Field(None, description="the heading of its report; by default its name")
+    description: Annotated[Text, Field(max_length=5000)] | None = Field(
+        None, description="plain text to show under the heading"
+    )
+
+    @property
+    @abstractmethod
+    def outputs(self) -> tuple[str, ...]:
+        """The tables that it always writes beside its report."""
 
     def files(self) -> list[Path]:
         """The user's files that it reads."""
+        return []
+
+    def downloads(self) -> list[Download | Stations]:
         return []

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def read_covariance(source: Path | list[list[str]], format_: Format | None = None) -> "Matrix":
     from pcalab.tables.matrix import read_matrix  # loads PyArrow, which most runs can plan without
 
-    with blaming(source if isinstance(source, Path) else "the rows typed in"):
+    with blaming(source):
         matrix = read_matrix(source, format_)
         pca_from_covariance(matrix.values, 1, names=matrix.names)
     return matrix

@@ -95,8 +95,12 @@ def _norm_theory(setting: Setting, mean: float, variance: float) -> dict[str, Th
     elif setting.spectrum.is_white and law.is_spherical:
         shrink = law.mean_stretch**2
         kind, norm_variance = exact, mean / d * (d * (1 - shrink) + shrink * norms.chi_variance(d))
-    elif law.follows_gaussian_limits and variance <= mean**2 / 4:
-        # The delta method, which needs the square to be concentrated already.
+    elif (
+        law.follows_gaussian_limits
+        and setting.spectrum.levels[0] <= mean / 10
+        and variance <= mean**2 / 4
+    ):
+        # The delta method, which needs a square that concentrates: no direction may dominate.
         kind, norm_variance = limit, variance / (4 * mean)
     else:
         return {}

@@ -69,6 +69,10 @@ class _OneForm(Keys):
     def _from_word(cls, given: Any, words: list[str]) -> Any:
         if isinstance(given, dict):
             return given
+        if isinstance(given, list):
+            raise ValueError(
+                "found a list in a list; a matrix is written {matrix: [[2, 1], [1, 2]]}"
+            )
         word, forms = spelt(given), [form for form in cls.model_fields if form in EXAMPLES]
         if word in words:
             return {"name": word}

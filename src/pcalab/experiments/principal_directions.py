@@ -103,7 +103,8 @@ def _angle_theory(setting: Setting, component: int) -> dict[str, Theory | None]:
             for name, level in ANGLE_QUANTILES.items()
         }
     # Only in many dimensions does the angle gather at one value.
-    if setting.dimension >= expectations.UNIVERSAL_DIMENSION and spectrum.noise:
+    many = setting.dimension >= expectations.UNIVERSAL_DIMENSION
+    if many and expectations.noise(setting) and expectations.stands_alone(setting, component):
         found = expectations.component_limit(setting, component)
         if found and spectrum.multiplicity(component) == 1:
             return {"angle_median": limit(degrees(acos(sqrt(found.overlap))))}
@@ -117,12 +118,15 @@ def _subspace_theory(setting: Setting) -> Theory | None:
     if k == 1 or spectrum.is_white:
         each = expectations.overlap(setting, 1)
         return each and each._replace(value=k * each.value)
-    if not expectations.noise(setting):
+    noise = expectations.noise(setting)
+    # Only spikes that mix with each other, or with none, leave the subspace as the model has it.
+    if not noise or (
+        spectrum.eigenvalue(k + 1) > noise and not expectations.stands_alone(setting, k)
+    ):
         return None
     total = 0.0
     for component in range(1, k + 1):
-        if (found := expectations.component_limit(setting, component)) is None:
-            return None
+        found = spikes.over_white_noise(spectrum.eigenvalue(component), setting.gamma, noise)
         # A tie cut by the k-th place keeps only its share of the overlap.
         level = spectrum.level_of(component)
         followed = k - spectrum.counts[:level].sum()

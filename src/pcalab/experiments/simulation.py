@@ -54,7 +54,6 @@ def limit(value: float) -> Theory:
 
 
 class Simulation(Experiment):
-    outputs = ("summary.csv", "replicates.parquet")
     # The Setting attributes that are columns of the tables.
     parameters: ClassVar[tuple[str, ...]]
     # The statistics on which the two engines are compared.
@@ -115,6 +114,10 @@ class Simulation(Experiment):
                 estimate = estimate._replace(error=np.nan)
             statistics.append(Statistic(name, component, estimate, theory[component].get(name)))
         return statistics
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return ("summary.csv", "replicates.parquet")
 
     def files(self) -> list[Path]:
         return [path for keys in self.covariance for path in keys.file]

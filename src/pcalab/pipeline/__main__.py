@@ -7,10 +7,11 @@ from pathlib import Path
 # Snakemake gives each job one core. Set before NumPy loads, which starts its threads at once.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from pcalab.pipeline.folders import StudyFolder
-from pcalab.pipeline.spec import Job
+from pcalab.pipeline.downloading import download
+from pcalab.pipeline.failures import without_traceback
+from pcalab.pipeline.folders import StudyFolder, read_json
+from pcalab.pipeline.specs import Job
 from pcalab.report import quarto
-from pcalab.study.messages import ConfigError
 
 
 def run(step: str, output: str = "", name: str = "", part: str = "") -> None:
@@ -19,18 +20,21 @@ def run(step: str, output: str = "", name: str = "", part: str = "") -> None:
     match step:
         case "quarto":
             quarto.install()
+        case "download":
+            download(Job(study.experiment(each)) for each in read_json(study.index_spec)["names"])
+            study.downloaded.touch()
         case "simulate":
             from pcalab.pipeline.simulating import simulate
 
-            simulate(Job(study, name), int(part))
+            simulate(Job(study.experiment(name)), int(part))
         case "summarise":
             from pcalab.pipeline.summarising import summarise
 
-            summarise(Job(study, name))
+            summarise(Job(study.experiment(name)))
         case "report":
             from pcalab.pipeline.reporting import report
 
-            report(Job(study, name))
+            report(Job(study.experiment(name)))
         case "index":
             from pcalab.pipeline.reporting import index
 
@@ -38,9 +42,5 @@ def run(step: str, output: str = "", name: str = "", part: str = "") -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with without_traceback():
         run(*sys.argv[1:])
-    except (ConfigError, quarto.QuartoError, OSError) as error:
-        sys.exit(f"pcalab: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from filelock import BaseFileLock, FileLock, Timeout
+
+from pcalab.study.messages import ConfigError
 from pcalab.study.storage import write_text
 from pcalab.study.store import Store
 
@@ -30,11 +33,15 @@ class StudyFolder:
         return self.work / "index.json"
 
     @property
+    def downloaded(self) -> Path:
+        return self.work / "downloaded"
+
+    @property
     def store(self) -> Store:
         return Store(self.root / ".store")
 
     def experiment(self, name: str) -> "ExperimentFolder":
-        return ExperimentFolder(self.root / name, self.work / "experiments" / name)
+        return ExperimentFolder(self.root / name, self.work / "experiments" / name, self.store)
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class ExperimentFolder:
 
     results: Path
     work: Path
+    store: Store
 
     @property
     def report(self) -> Path:
@@ -59,8 +67,8 @@ class ExperimentFolder:
         return self.work / "page.json"
 
     @property
-    def estimates(self) -> Path:
-        return self.work / "estimates.json"
+    def findings(self) -> Path:
+        return self.work / "findings.pickle"
 
     @property
     def card(self) -> Path:
@@ -98,8 +106,11 @@ class ExperimentFolder:
 
     def claim(self, name: str) -> Path:
         """The path of a result file, noted as ours before it is written."""
-        self.note_written([*self.written(), self.results / name])
-        return self.results / name
+        path, ours = self.results / name, self.written()
+        if path not in ours and path.exists():
+            raise not_ours(path)
+        self.note_written([*ours, path])
+        return path
 
     def remove_written(self, folder: str = "") -> None:
         """Removes our files from the results, or from one folder of them."""
@@ -108,6 +119,26 @@ class ExperimentFolder:
         for path in gone:
             path.unlink(missing_ok=True)
         self.note_written([path for path in ours if path not in gone])
+
+
+def lock(work: Path) -> BaseFileLock:
+    """Held until it is released or the process ends, however it ends."""
+    work.mkdir(parents=True, exist_ok=True)
+    held = FileLock(work / "lock", blocking=False, thread_local=False)
+    try:
+        held.acquire()
+    except Timeout:
+        raise ConfigError(
+            f"{work.parent}: another run is using this folder; wait for it to end"
+        ) from None
+    return held
+
+
+def not_ours(path: Path) -> ConfigError:
+    return ConfigError(
+        f"{path}: pcalab did not write this and will not replace it; move it, or choose another "
+        "output: folder"
+    )
 
 
 def is_our_page(path: Path) -> bool:

@@ -1,28 +1,31 @@
 """The jobs that make an experiment's page, and the index."""
 
 import json
+import pickle
 import re
 import shutil
+from functools import partial
 from importlib import import_module
-from typing import Any
 
 from markupsafe import Markup
 
-from pcalab.experiments.simulation import Simulation, Statistic, Theory
-from pcalab.montecarlo import Estimate
+from pcalab.experiments.simulation import Simulation
 from pcalab.pipeline.folders import StudyFolder, read_json
-from pcalab.pipeline.spec import Job
+from pcalab.pipeline.specs import Job
 from pcalab.report import page
 from pcalab.report.results import Results
-from pcalab.study.cross_check import checks_for, compared
 from pcalab.study.storage import write_text
+from pcalab.tables.remote import without_secrets
 
 
 def report(job: Job) -> None:
     # Matplotlib takes half a second to load, which the index can do without.
     import_module("pcalab.report.style").use()
     experiment, folder = job.experiment, job.folder
-    subject = _results(job, experiment) if isinstance(experiment, Simulation) else experiment
+    subject = pickle.loads(folder.findings.read_bytes())
+    if isinstance(experiment, Simulation):
+        draws = partial(folder.store.draws, experiment, seed=job.seed)
+        subject = Results(experiment, subject[0], subject[1], draws)
     content = import_module(f"pcalab.report.kinds.{experiment.kind}").build(subject)
     spec = read_json(folder.page_spec)
     keys = {"kind": experiment.kind} | job.keys
@@ -42,9 +45,10 @@ def report(job: Job) -> None:
             "results": subject,
             "figures": figures,
             "files": folder.names(folder.written()),
+            "tables": [path.name for path in folder.written() if path.parent == folder.results],
             "shown": content.shown,
             "seed": job.seed,
-            "yaml": page.as_yaml(job.name, keys),
+            "yaml": without_secrets(page.as_yaml(job.name, keys)),
             "versions": page.versions(),
             **content.facts,
         }
@@ -70,27 +74,3 @@ def index(study: StudyFolder) -> None:
                 card | {"name": name, "picture": picture, "finding": Markup(card["finding"])}
             )
         page.render("index.qmd", {"title": spec["title"], "cards": cards}, stage, study.index)
-
-
-def _results(job: Job, experiment: Simulation) -> Results:
-    saved = read_json(job.folder.estimates)
-    comparisons = [
-        comparison
-        for check, (reduced, dense) in zip(checks_for(experiment), saved["checks"], strict=True)
-        for comparison in compared(
-            check, _revived(reduced), _revived(dense), experiment.cross_checked
-        )
-    ]
-    return Results(
-        experiment,
-        statistics=dict(zip(experiment.settings, map(_revived, saved["settings"]), strict=True)),
-        cross_checks=comparisons,
-        draws=lambda setting: job.store.draws(experiment, setting, job.seed),
-    )
-
-
-def _revived(rows: list[Any]) -> list[Statistic]:
-    return [
-        Statistic(name, component, Estimate(*estimate), theory and Theory(*theory))
-        for name, component, estimate, theory in rows
-    ]

@@ -4,7 +4,7 @@ from itertools import islice
 from math import ceil
 
 from pcalab.experiments.simulation import Simulation
-from pcalab.pipeline.spec import Job
+from pcalab.pipeline.specs import Job
 from pcalab.sampling.setting import Setting
 from pcalab.study.blocks import blocks_of
 from pcalab.study.cross_check import checks_for
@@ -29,7 +29,7 @@ def simulate(job: Job, part: int) -> None:
     )
     share = list(islice(blocks, part, None, parts))
     with Progress(f"{job.name}, part {part + 1} of {parts}", share) as progress:
-        for _ in progress.over(share, map(job.store.get, share)):
+        for _ in progress.over(share, map(job.folder.store.get, share)):
             pass
     job.folder.receipt(part).touch()
 

@@ -70,14 +70,25 @@ def theory(
         axes.plot(np.array(x)[alone], values[alone], label=label, **dash)
 
 
-def histogram(axes: Axes, values: np.ndarray, low: float, high: float, total: int = 0) -> None:
+def histogram(
+    axes: Axes,
+    values: np.ndarray,
+    low: float,
+    high: float,
+    total: int = 0,
+    label: str = "Simulation",
+) -> None:
     """A density over (low, high), where area 1 stands for `total` values (by default, all)."""
     if not high - low > 1e-9 * abs(high):
-        low, high = low - 0.01 * (abs(low) or 1), high + 0.01 * (abs(high) or 1)
+        axes.axvline(low, color=BLUE, lw=2.5, label="All at one value")
+        axes.set(yticks=[], ylabel="")
+        return
     bins = int(np.clip(np.sqrt(len(values)), 9, 45))
     counts, edges = np.histogram(values, bins, (low, high))
     heights = counts / (total or len(values)) / np.diff(edges)
-    axes.stairs(heights, edges, fill=True, color=BLUE, alpha=0.55, lw=0, label="Simulation")
+    axes.stairs(heights, edges, fill=True, color=BLUE, alpha=0.55, lw=0, label=label)
+    # The outline keeps a very narrow peak visible.
+    axes.stairs(heights, edges, color=BLUE, lw=0.5)
 
 
 def sweep_sheet(grid: Grid, layout: Layout, ylabel: str) -> Sheet:

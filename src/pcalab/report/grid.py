@@ -71,6 +71,9 @@ class Grid:
             factors = sizes + [name for name in self.factors() if name not in SIZES]
         return ", ".join(self._level(setting, name) for name in factors)
 
+    def levels(self, settings: list[Setting], factor: str) -> list[str]:
+        return list(dict.fromkeys(self._level(setting, factor) for setting in settings))
+
     def table_factors(self) -> tuple[list[str] | None, list[str]]:
         """What names each row of a table, and what names each group of rows."""
         sizes = [name for name in self.factors() if name in SIZES]

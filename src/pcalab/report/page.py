@@ -1,8 +1,9 @@
 """Fills in a `.qmd`, renders it in a folder of its own, and moves the page into place."""
 
 import html
-import io
+import json
 import platform
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from ruamel.yaml import YAML, CommentedMap, CommentedSeq
 
 from pcalab.report import quarto, text
 from pcalab.report.sources import REPORTS
@@ -48,18 +48,20 @@ def versions() -> dict[str, str]:
 
 def as_yaml(name: str, keys: dict[str, Any]) -> str:
     """A config with this experiment alone, each key on one line."""
-    yaml, written = YAML(), io.StringIO()
-    yaml.width = 100_000
-    one_line = {key: _flowing(value) for key, value in keys.items()}
-    yaml.dump({"experiments": {name: one_line}}, written)
-    return written.getvalue()
+    lines = [f"    {key}: {_flow(value)}\n" for key, value in keys.items()]
+    return f"experiments:\n  {_flow(name)}:\n{''.join(lines)}"
 
 
-def _flowing(value: Any) -> Any:
-    if isinstance(value, list | dict):
-        value = CommentedSeq(value) if isinstance(value, list) else CommentedMap(value)
-        value.fa.set_flow_style()
-    return value
+def _flow(value: Any) -> str:
+    """In the style of config.yaml; YAML libraries drop the braces round a single pair."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_flow, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key}: {_flow(each)}' for key, each in value.items())}}}"
+    plain = isinstance(value, str) and re.fullmatch(
+        r"(?i)(?!(true|false|null)$)[^\W\d]([\w./-]|:(?=\w|/))*", value
+    )
+    return value if plain else json.dumps(value, ensure_ascii=False)
 
 
 def _environment() -> jinja2.Environment:

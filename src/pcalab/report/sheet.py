@@ -5,6 +5,7 @@ The page lays the panels out itself, so that on a phone they stack instead of sh
 
 import textwrap
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
@@ -13,6 +14,8 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import Formatter
@@ -46,14 +49,16 @@ class Sheet:
         *,
         small: bool = False,
         height: float | None = None,
+        columns: int | None = None,
     ) -> None:
         """One panel for each title; `small` puts three in a row."""
         count = len(titles)
         self.titles = titles
-        self.columns = 3 if small and count not in (1, 2, 4) else min(count, 2)
+        self.columns = columns or (3 if small and count not in (1, 2, 4) else min(count, 2))
         self.width, self.height = PANEL_SIZES[self.columns]
         self.height = height or self.height
-        self.right_margin = 0.2
+        self._right_margin = 0.2
+        self._last_steps: list[Callable[[], None]] = []
         self.figure = Figure(dpi=DPI)
         self._canvas = FigureCanvasAgg(self.figure)
         self.axes = [self.figure.add_axes((0, 0, 1, 1)) for _ in titles]
@@ -63,12 +68,26 @@ class Sheet:
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_formatter(_PlainFormatter())
 
+    def colour_bar(self, axes: Axes, colours: ScalarMappable, label: str) -> None:
+        self._right_margin = 0.95
+        bar = self.figure.colorbar(colours, cax=axes.inset_axes((1.03, 0.1, 0.035, 0.8)))
+        bar.ax.locator_params(nbins=4)
+        bar.ax.yaxis.set_major_formatter(_PlainFormatter())
+        bar.ax.spines[:].set_visible(False)
+        bar.set_label(text.shortened(label, 30), size=9)
+
+    def when_laid_out(self, step: Callable[[], None]) -> None:
+        """For drawing that depends on the panels' final size."""
+        self._last_steps.append(step)
+
     def save(self, png: Path, pdf: Path, stage: Path) -> tuple[list[Picture], Picture | None]:
         """Writes the whole figure, and into `stage` each panel and the legend."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             legend_width, legend_height = self._add_legend()
             self._lay_out(legend_height)
+            for step in self._last_steps:
+                step()
             self._canvas.draw()
             image = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
             with replacing(pdf) as temporary:
@@ -113,6 +132,9 @@ class Sheet:
             self.figure.legends.clear()
             handles = [entries[label] for label in labels]
             legend = self.figure.legend(handles, labels, loc="lower center", ncols=columns)
+            for mark in legend.legend_handles:
+                if isinstance(mark, PathCollection):
+                    mark.set(sizes=[28], alpha=1)
             box = legend.get_window_extent()
             if box.width / DPI <= LEGEND_WIDTH:
                 break
@@ -132,7 +154,7 @@ class Sheet:
             x, y = self._corner(place)
             axes.set_title("\n".join(titles[place]))
             corner = (x + left) / width, 1 - (y + self.height - bottom) / height
-            size = self.width - left - self.right_margin, self.height - bottom - top
+            size = self.width - left - self._right_margin, self.height - bottom - top
             axes.set_position((*corner, size[0] / width, size[1] / height))
 
     def _margins(self, axes: Axes) -> tuple[float, float]:

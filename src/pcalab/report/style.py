@@ -8,6 +8,7 @@ from matplotlib import font_manager
 from pcalab.report.sources import REPORTS
 
 INK, MUTED, FAINT = "#1c2733", "#5b6775", "#e4e8ec"
+NEUTRAL, DIVERGING = "#aab3bd", "RdBu_r"
 # Okabe and Ito's colours, which stay distinct under the common forms of colour blindness.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
 BLUE, ORANGE, GREEN = COLOURS[:3]

@@ -50,7 +50,7 @@ def with_error(estimate: Estimate) -> str:
     """Both rounded to where the error begins."""
     if not estimate.error > 1e-12 * abs(estimate.value):
         return number(estimate.value, 4)
-    return f"{like(estimate.value, estimate)} ± {like(estimate.error, estimate)}"
+    return f"{like(estimate.value, estimate)}\xa0±\xa0{like(estimate.error, estimate)}"
 
 
 def like(value: float, estimate: Estimate) -> str:
@@ -65,7 +65,7 @@ def like(value: float, estimate: Estimate) -> str:
 
 def shortened(words: str, length: int) -> str:
     """Cut in the middle, since names often differ only at the end."""
-    half = length // 2
+    half = length // 4
     return words if len(words) <= length else f"{words[: length - half - 1]}…{words[-half:]}"
 
 

@@ -10,6 +10,8 @@ import numpy as np
 from pcalab.sampling.autoregressive import AutoregressivePopulation
 from pcalab.sampling.populations import CosinePopulation, MatrixPopulation, Population
 
+MAX_DISTINCT_EIGENVALUES = 2_000_000
+
 
 @dataclass(frozen=True)
 class Covariance:
@@ -55,6 +57,11 @@ class Covariance:
                 f"dimension: found {p}, but covariance {{{self.label}}} has "
                 f"{self.fixed_dimension} variables; use that, or leave dimension out"
             )
+        if self.form in ("ar1", "power_law") and p > MAX_DISTINCT_EIGENVALUES:
+            raise ValueError(
+                f"dimension: found {p:,}, but {self.form} allows at most "
+                f"{MAX_DISTINCT_EIGENVALUES:,}"
+            )
         needed = self.support or (len(self.values) if self.form == "spikes" else 1)
         if p < needed:
             raise ValueError(
@@ -70,7 +77,7 @@ class Covariance:
         return _population(self, p)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _population(covariance: Covariance, p: int) -> Population:
     values = covariance.values
     match covariance.form:

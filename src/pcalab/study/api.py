@@ -1,4 +1,4 @@
-"""Runs one experiment from Python."""
+"""Runs an experiment, or reads a table, from Python."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -9,12 +9,13 @@ from typing import Any
 
 import pandas as pd
 
+from pcalab.experiments.data_keys import ReadingKeys
 from pcalab.experiments.simulation import Draws, Simulation
 from pcalab.sampling.setting import Setting
 from pcalab.study import frames
 from pcalab.study.blocks import Block, blocks_of, joined, one_blas_thread
 from pcalab.study.config import DEFAULT_SEED, experiment_from
-from pcalab.study.messages import ConfigError
+from pcalab.study.messages import ConfigError, validated
 from pcalab.study.progress import Progress
 
 
@@ -28,7 +29,11 @@ class Result:
 
     @cached_property
     def replicates(self) -> pd.DataFrame:
-        parts = [frames.replicate_frame(self._experiment, *each) for each in self._draws.items()]
+        parts = [
+            part
+            for each in self._draws.items()
+            for part in frames.replicate_frames(self._experiment, *each)
+        ]
         return pd.concat(parts, ignore_index=True)
 
 
@@ -59,6 +64,22 @@ def simulate(kind: str, *, cores: int | None = None, **keys: Any) -> Result:
     finally:
         pool.shutdown(cancel_futures=True)
     return Result(frames.summary_frame(experiment, statistics), experiment, draws)
+
+
+def read_table(path: str | os.PathLike[str], **keys: Any) -> pd.DataFrame:
+    """The numbers that an analysis of this file would use, before any standardising.
+
+    It takes the analysis's keys for reading, such as `exclude`, `transpose` and `missing_values`.
+    `frame.attrs["left_out"]` names the columns that were left out, by reason.
+    """
+    given = {key: value for key, value in keys.items() if value is not None}
+    table = validated(ReadingKeys, given, "read_table", Path.cwd()).observations(Path(path))
+    index = pd.Index(
+        table.rows if table.labels is None else table.labels, name=table.label_name or None
+    )
+    frame = pd.DataFrame(table.values, index, pd.Index(table.names), copy=False)
+    frame.attrs = {"left_out": table.account.left_out, "rows_dropped": table.account.rows_dropped}
+    return frame
 
 
 def _gains_from_threads(setting: Setting) -> bool:

@@ -62,7 +62,9 @@ def blocks_of(experiment: Simulation, setting: Setting, seed: int) -> list[Block
 
 def joined(parts: Iterable[Draws], replicates: int) -> Draws:
     parts = list(parts)
-    return {name: np.concatenate([part[name] for part in parts])[:replicates] for name in parts[0]}
+    # Taking each array out as it is joined keeps the draws from being held twice.
+    names = list(parts[0])
+    return {name: np.concatenate([part.pop(name) for part in parts])[:replicates] for name in names}
 
 
 def one_blas_thread() -> Any:

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from pcalab.experiments import KINDS
 from pcalab.experiments.keys import Experiment, FilePath, Keys, Seed, Title, spelt, suggestion
+from pcalab.experiments.sources import Base
 from pcalab.study.messages import ConfigError, validated, yaml_problem
 from pcalab.tables.text import FileError, read_text
 
@@ -25,6 +26,7 @@ class StudyKeys(Keys):
     title: Title = "How far can PCA be trusted?"
     seed: Seed = DEFAULT_SEED
     output: FilePath = Field(default=Path("results"), validate_default=True)
+    mirror: Base | None = None
     experiments: dict[Any, Any] = Field(min_length=1, max_length=MAX_EXPERIMENTS)
 
     @field_validator("output")
@@ -49,6 +51,7 @@ class Entry:
 class Study:
     title: str
     folder: Path
+    mirror: str | None
     output: Path
     entries: list[Entry]
 
@@ -68,15 +71,17 @@ def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
     _check_names([str(name) for name in keys.experiments], source)
     entries = []
     for name, given in keys.experiments.items():
-        experiment = experiment_from(given, f"{source}: experiment {str(name)!r}", folder)
+        experiment = experiment_from(
+            given, f"{source}: experiment {str(name)!r}", folder, keys.mirror
+        )
         seed = getattr(experiment, "seed", None)
         entries.append(Entry(str(name), given, experiment, keys.seed if seed is None else seed))
     if "seed" in changed and all(getattr(e.experiment, "seed", 0) is not None for e in entries):
         raise ConfigError(f"{source}: seed: would change nothing, as no experiment takes it over")
-    return Study(keys.title, folder, keys.output, entries)
+    return Study(keys.title, folder, keys.mirror, keys.output, entries)
 
 
-def experiment_from(given: Any, source: str, folder: Path) -> Experiment:
+def experiment_from(given: Any, source: str, folder: Path, mirror: str | None = None) -> Experiment:
     if not isinstance(given, dict):
         raise ConfigError(f"{source}: expected its keys indented below it, starting with kind:")
     kinds = [value for key, value in given.items() if spelt(key) == "kind"]
@@ -86,7 +91,7 @@ def experiment_from(given: Any, source: str, folder: Path) -> Experiment:
     if kind not in KINDS:
         raise ConfigError(f"{source}: kind: found {kind!r}; {suggestion(kind, KINDS)}")
     keys = {key: value for key, value in given.items() if spelt(key) != "kind"}
-    return validated(KINDS[kind], keys, source, folder)
+    return validated(KINDS[kind], keys, source, folder, mirror)
 
 
 def _parsed(text: str, source: str) -> Any:
@@ -105,7 +110,9 @@ def _override(written: dict[Any, Any], override: str) -> str:
             f"--config: unknown key {key!r}; {suggestion(key, StudyKeys.model_fields)}\n"
             "For one experiment's key, write: --config 'experiments={NAME: {replicates: 100}}'"
         )
-    value = (text or None) if key in ("title", "output") else _parsed(text, f"--config {key}")
+    value = (
+        (text or None) if key in ("title", "output", "mirror") else _parsed(text, f"--config {key}")
+    )
     if key == "experiments" and not value:
         raise ConfigError("--config: experiments: is empty, so it would change nothing")
     _merge(written, {key: value}, levels=3)

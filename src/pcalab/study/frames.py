@@ -1,5 +1,6 @@
 """The two tables of a simulation, as the workflow writes them and `simulate` returns them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 
 from pcalab.experiments.simulation import Draws, Simulation, Statistic
 from pcalab.sampling.setting import Setting
+
+PIECE_ROWS = 250_000
 
 
 def parameters(experiment: Simulation, setting: Setting) -> dict[str, Any]:
@@ -37,12 +40,23 @@ def summary_frame(
     return pd.DataFrame(rows)
 
 
-def replicate_frame(experiment: Simulation, setting: Setting, draws: Draws) -> pd.DataFrame:
-    """One setting's rows, with the same columns and categories as every other setting's."""
+def replicate_frames(
+    experiment: Simulation, setting: Setting, draws: Draws
+) -> Iterator[pd.DataFrame]:
+    """One setting's rows in pieces, with the same columns and categories as every other's."""
+    step = PIECE_ROWS // setting.components
+    for start in range(0, setting.replicates, step):
+        piece = {name: values[start : start + step] for name, values in draws.items()}
+        yield _piece(experiment, setting, piece, start, min(step, setting.replicates - start))
+
+
+def _piece(
+    experiment: Simulation, setting: Setting, draws: Draws, start: int, count: int
+) -> pd.DataFrame:
     values = experiment.replicate_columns(draws)
     by_component = any(column.ndim == 2 for column in values.values())
     each = setting.components if by_component else 1
-    rows = setting.replicates * each
+    rows = count * each
     constants = {**parameters(experiment, setting), "engine": setting.engine}
     if len(experiment.replicates) > 1:
         constants["replicates"] = setting.replicates
@@ -54,9 +68,9 @@ def replicate_frame(experiment: Simulation, setting: Setting, draws: Draws) -> p
             columns[name] = pd.Categorical.from_codes(codes, pd.Index(labels), validate=False)
         else:
             columns[name] = np.full(rows, value)
-    columns["replicate"] = np.arange(1, setting.replicates + 1).repeat(each)
+    columns["replicate"] = np.arange(start + 1, start + count + 1).repeat(each)
     if by_component:
-        columns["component"] = np.tile(np.arange(1, each + 1), setting.replicates)
+        columns["component"] = np.tile(np.arange(1, each + 1), count)
     for name, column in values.items():
         columns[name] = column.ravel() if column.ndim == 2 else column.repeat(each)
     return pd.DataFrame(columns, copy=False)

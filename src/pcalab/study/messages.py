@@ -35,9 +35,11 @@ class ConfigError(ValueError):
     """The study cannot run as written. The message is meant for the user as it stands."""
 
 
-def validated(model: type[Model], given: Any, source: str, folder: Path) -> Model:
+def validated(
+    model: type[Model], given: Any, source: str, folder: Path, mirror: str | None = None
+) -> Model:
     try:
-        return model.model_validate(given, context={"folder": folder})
+        return model.model_validate(given, context={"folder": folder, "mirror": mirror})
     except ValidationError as error:
         problems = dict.fromkeys(map(_problem, error.errors(include_url=False)[:SHOWN_PROBLEMS]))
         raise ConfigError("\n".join(f"{source}: {problem}" for problem in problems)) from None

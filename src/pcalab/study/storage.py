@@ -11,6 +11,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1]
 # Everything that a simulated number passes through.
 NUMERICAL_PARTS = ("core", "theory", "montecarlo.py", "tables", "sampling", "experiments", "study")
+# Larger files are known by their size and times, so that a run with nothing to do stays quick.
+HASHED_BYTES = 100_000_000
 
 
 @contextmanager
@@ -35,7 +37,13 @@ def fingerprint(paths: Iterable[Path]) -> str:
     digest = hashlib.sha256()
     for path in paths:
         for file in sorted(path.rglob("[!.]*")) if path.is_dir() else [path]:
-            if file.is_file() and "__pycache__" not in file.parts:
+            if not file.is_file() or "__pycache__" in file.parts:
+                continue
+            if (status := file.stat()).st_size > HASHED_BYTES:
+                digest.update(
+                    f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
+                )
+            else:
                 with file.open("rb") as content:
                     digest.update(hashlib.file_digest(content, "sha256").digest())
     return digest.hexdigest()

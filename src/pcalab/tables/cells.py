@@ -83,7 +83,7 @@ def gathered(source: Rows, body: Iterator[Row], names: list[str], reader: Number
         for expect_words in (False, True):
             chosen = np.tile(wordy == expect_words, len(chunk))
             values[chosen], is_word[chosen] = reader.read(flat.filter(chosen), expect_words)
-        wordy = is_word.reshape(-1, width).any(axis=0)
+        wordy[:] = is_word.reshape(-1, width).any(axis=0)
         blocks.append(values.reshape(-1, width))
         lines.append(np.array([line for line, _ in chunk]))
         firsts.append(flat.take(np.arange(0, len(flat), width)))

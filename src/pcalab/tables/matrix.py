@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,8 @@ import numpy as np
 
 from pcalab.tables import meaning
 from pcalab.tables.cells import Cells
-from pcalab.tables.options import MAX_MATRIX_VARIABLES, Format
+from pcalab.tables.names import check_patterns, matching
+from pcalab.tables.options import MAX_MATRIX_VARIABLES, Format, Options
 from pcalab.tables.reading import read_cells
 
 # What printed triangles have on their diagonal, or in place of the other half.
@@ -21,6 +22,26 @@ DASHES = {"-", "--", "–", "—"}
 class Matrix:
     names: list[str]
     values: np.ndarray
+
+    def chosen(self, options: Options) -> "Matrix":
+        for key in ("columns", "exclude"):
+            check_patterns(key, getattr(options, key), self.names)
+        excluded = matching(options.exclude, self.names)
+        wanted = matching(options.columns, self.names) or range(len(self.names))
+        if not (kept := [place for place in wanted if place not in excluded]):
+            raise ValueError("exclude: leaves nothing to analyse")
+        return Matrix([self.names[place] for place in kept], self.values[np.ix_(kept, kept)])
+
+
+def looks_like_matrix(cells: Cells) -> bool:
+    count, width = cells.numbers.shape
+    if not (1 < count <= MAX_MATRIX_VARIABLES and count <= width <= count + 3):
+        return False
+    try:
+        values = matrix_from(replace(cells, word_columns=cells.word_columns.copy())).values
+    except ValueError:
+        return False
+    return np.allclose(values, values.T, rtol=1e-3, atol=0)
 
 
 def read_matrix(source: Path | Sequence[Sequence[Any]], format_: Format | None = None) -> Matrix:

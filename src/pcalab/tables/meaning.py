@@ -17,7 +17,8 @@ from pcalab.tables.rows import Row
 HEAD_ROWS, HEAD_CELLS, JUDGED_COLUMNS = 120, 1_000_000, 200
 
 TOTAL = re.compile(
-    r"(grand |sub|col\w* )?(totals?|sums?|summe|gesamt|means?|averages?|avg|medians?|sd|std\.?( dev\.?)?)\W*",
+    r"(grand |sub|col\w* )?(totals?|sums?|summe|gesamt|means?|averages?|avg|medians?"
+    r"|sd|std\.?( dev\.?)?)\W*",
     re.I,
 )
 SAVED_INDEX = re.compile(
@@ -39,7 +40,8 @@ CALENDAR = {
     "hour": (0, 24),
 }
 DATE = re.compile(
-    r"(\d{4}-\d\d|\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}|(\d\d? )?[A-Za-z]{3,9}\.?( \d\d?,?)? \d{4})([ T]\d\d?:\d\d.*)?"
+    r"(\d{4}-\d\d|\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}"
+    r"|(\d\d? )?[A-Za-z]{3,9}\.?( \d\d?,?)? \d{4})([ T]\d\d?:\d\d.*)?"
 )
 
 
@@ -327,7 +329,7 @@ def _numeric_role(name: str, values: np.ndarray, is_first: bool, has_header: boo
     )
 
 
-def label_column(cells: Cells, found: list[Role]) -> int | None:
+def label_column(cells: Cells, found: list[Role], least_distinct: float = 0.9) -> int | None:
     """The column that best names the rows: one that is no variable, and seldom repeats."""
     order = [Role.IDENTIFIER, Role.TEXT, Role.DATE, Role.INDEX]
     candidates = [column for column, role in enumerate(found) if role in order][:12]
@@ -335,11 +337,21 @@ def label_column(cells: Cells, found: list[Role]) -> int | None:
     for column in leading + sorted(candidates, key=lambda column: order.index(found[column])):
         text = cells.text(column)
         if (
-            len(set(text)) >= 0.9 * len(text)
+            len(set(text)) >= least_distinct * len(text)
             and np.median([len(each) for each in text[:200]]) <= 60
         ):
             return column
     return None
+
+
+def column_names(cells: Cells, found: list[Role]) -> list[str]:
+    """Variables without a name are V1, V2 and so on; other such columns go by their place."""
+    variables = np.cumsum([role in (Role.VARIABLE, Role.MIXED) for role in found])
+    fallback = [
+        f"V{count}" if role in (Role.VARIABLE, Role.MIXED) else f"column {place}"
+        for place, (role, count) in enumerate(zip(found, variables, strict=True), 1)
+    ]
+    return distinct([name or other for name, other in zip(cells.names, fallback, strict=True)], "V")
 
 
 def distinct(names: list[str], stem: str) -> list[str]:

@@ -55,7 +55,7 @@ class NumberReader:
         self.doubtful: str | None = None
 
     def read(self, cells: pa.Array, expect_words: bool = True) -> tuple[np.ndarray, np.ndarray]:
-        """The values, NaN where there is none, and which cells hold something else than a number."""
+        """The values, NaN where there is none, and which cells hold a word instead."""
         cells = pc.utf8_trim_whitespace(cells)
         cells = pc.if_else(pc.is_in(cells, self._gaps), None, cells)
         if self.mark is None:
@@ -94,7 +94,7 @@ class NumberReader:
 
 
 def _plain_numbers(cells: pa.Array, mark: str) -> np.ndarray | None:
-    """Five times as fast as matching each cell, for the usual block of nothing but plain numbers."""
+    """For the usual block of plain numbers, which needs no pattern matched against each cell."""
     if mark == ",":
         if pc.any(pc.match_substring(cells, ".")).as_py():
             return None

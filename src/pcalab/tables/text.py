@@ -19,9 +19,15 @@ class FileError(ValueError):
     """A user's file cannot be used; the message names the file, the cause and the cure."""
 
 
+def shown(path: Path) -> Path:
+    """Relative to the working folder if it lies within, as users type paths and read messages."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
 @contextmanager
-def blaming(path: Path | str) -> Iterator[None]:
+def blaming(source: Path | list[list[str]]) -> Iterator[None]:
     """Puts the file's name before whatever goes wrong with it."""
+    path = shown(source) if isinstance(source, Path) else "the rows typed in"
     try:
         yield
     except FileError:

@@ -51,6 +51,14 @@ def anderson_sine_squared(spectrum: Spectrum, component: int, m: int) -> float |
     return None if pulls is None else float(pulls[1] @ (pulls[0] * (1 + pulls[0]))) / m
 
 
+def mixing_share(spectrum: Spectrum, component: int) -> float:
+    """The error of a spike's direction towards the other spikes, over that towards the noise."""
+    own = spectrum.eigenvalue(component)
+    others = spectrum.levels != own
+    terms = spectrum.counts[others] * spectrum.levels[others] / (own - spectrum.levels[others]) ** 2
+    return float(terms[:-1].sum() / terms[-1])
+
+
 def _pulls(spectrum: Spectrum, component: int) -> tuple[np.ndarray, np.ndarray] | None:
     """λⱼ/(λₖ − λⱼ) for each other level j, and its multiplicity."""
     if spectrum.multiplicity(component) > 1:

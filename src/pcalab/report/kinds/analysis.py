@@ -1,71 +1,125 @@
 """Figures and facts for `analysis`."""
 
+from typing import Any
+
 import numpy as np
-from matplotlib.ticker import PercentFormatter
 
-from pcalab.core.factor import one_factor_loadings
-from pcalab.experiments.analysis import Analysis
-from pcalab.report import text
+from pcalab.experiments.analysis import MAX_TABULATED, Findings
+from pcalab.experiments.decomposition import correlation_of
 from pcalab.report.content import Content
-from pcalab.report.sheet import Sheet
-from pcalab.report.style import BLUE, COLOURS, MARKERS, MUTED, ORANGE
+from pcalab.report.plots import maps, scores, spectrum, variables
 
-SHOWN_COMPONENTS, SHOWN_VARIABLES = 20, 24
-# Each step of the factor fit is an eigenproblem.
-MAX_FACTOR_VARIABLES = 300
+DRAWN_COMPONENTS = 4
 
 
-def build(analysis: Analysis) -> Content:
-    matrix, fit = analysis.analysed, analysis.fit
-    size = len(matrix.names)
-    factor = one_factor_loadings(matrix.values) if size <= MAX_FACTOR_VARIABLES else None
-    first = fit.loadings[:, 0]
-    if factor is not None and factor @ first < 0:
-        factor = -factor
-    rows = np.sort(np.argsort(-np.abs(first), kind="stable")[:SHOWN_VARIABLES])
-    content = Content(cover=("scree", 0))
-    content.figures = {
-        "scree": _scree(fit.explained),
-        "loadings": _loadings(analysis, factor, rows),
-    }
-    content.facts = {
-        "names": matrix.names,
-        "matrix": matrix.values,
-        "is_correlation": np.allclose(np.diag(matrix.values), 1),
-        "fit": fit,
-        "rows": rows.tolist(),
-        "heaviest": int(np.abs(first).argmax()),
-        "lightest": int(np.abs(first).argmin()),
-        "same_sign": bool(np.all(first > 0)),
-        "tied": size > 1 and np.isclose(fit.variances[1], fit.variances[0], rtol=1e-6, atol=0),
-        "for_90_percent": int(np.searchsorted(np.cumsum(fit.explained), 0.9 - 1e-12)) + 1,
-        "factor": factor,
-        "factor_length": None if factor is None else float(np.linalg.norm(factor)),
-    }
+def build(findings: Findings) -> Content:
+    pca, content = findings.pca, Content()
+    # A component of no variance has a direction made of rounding errors.
+    real = int(np.sum(pca.variances > 1e-20 * pca.variances[0]))
+    drawn = min(DRAWN_COMPONENTS, real)
+    figures = content.figures
+    figures["scree"] = spectrum.scree(pca)
+    figures["loadings"] = variables.loadings(pca, drawn)
+    figures["reconstruction"] = spectrum.reconstruction(pca)
+    if len(findings.compared) > MAX_TABULATED:
+        figures["correlation"] = variables.heat_map(*_in_pattern_order(findings))
+    if drawn > 1:
+        figures["circle"] = variables.circle(pca, findings.highlighted)
+    if drawn > 1 and pca.scores is not None:
+        figures["scores"] = scores.plane(pca, findings.colour)
+    if findings.times is not None:
+        figures["time"] = scores.over_time(pca, findings.times, drawn)
+    if findings.places:
+        figures["maps"] = maps.maps(pca, findings.places, min(3, drawn))
+        far = maps.framed(findings.places)[2]
+        content.facts["far"] = [pca.names[row] for row in np.flatnonzero(far)]
+        content.facts["unplaced"] = int(np.isnan(findings.places.points).any(axis=1).sum())
+    content.cover = (next(name for name in ("maps", "scores", "scree") if name in figures), 0)
+    content.facts |= (
+        _variable_facts(findings, drawn) | _covariance_facts(findings) | _row_facts(findings)
+    )
     return content
 
 
-def _scree(explained: np.ndarray) -> Sheet:
-    sheet = Sheet([""], "Component", "Share of the total variance")
-    shares, axes = explained[:SHOWN_COMPONENTS], sheet.axes[0]
-    places = np.arange(1, len(shares) + 1)
-    axes.bar(places, shares, color=BLUE, width=0.62, label="This component")
-    axes.plot(places, shares.cumsum(), "o-", color=ORANGE, ms=4, label="Cumulative")
-    axes.set(ylim=(0, 1.04 * shares.sum()), xticks=places[:: 1 + len(places) // 13])
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(axis="x", visible=False)
-    return sheet
+def _in_pattern_order(findings: Findings) -> tuple[list[str], np.ndarray]:
+    """Many variables are ordered round the correlation circle, which brings like ones together."""
+    pca, order = findings.pca, np.arange(len(findings.compared))
+    if len(order) > variables.NAMED_VARIABLES and pca.kept > 1:
+        x, y = pca.correlations[findings.compared, :2].T
+        order = np.argsort(np.arctan2(y, x))
+    correlation = correlation_of(findings.covariance)[np.ix_(order, order)]
+    return [pca.names[row] for row in findings.compared[order]], correlation
 
 
-def _loadings(analysis: Analysis, factor: np.ndarray | None, rows: np.ndarray) -> Sheet:
-    names = [text.shortened(analysis.analysed.names[row], 22) for row in rows]
-    sheet = Sheet([""], "Loading", height=1.0 + 0.22 * max(len(rows), 7))
-    axes, places = sheet.axes[0], np.arange(len(rows))
-    columns = {"First principal component": analysis.fit.loadings[:, 0], "One-factor model": factor}
-    for series, (label, values) in enumerate(columns.items()):
-        if values is not None:
-            axes.plot(values[rows], places, MARKERS[series], color=COLOURS[series], label=label)
-    axes.axvline(0, color=MUTED, lw=0.8)
-    axes.set_yticks(places, names)
-    axes.set_ylim(len(rows) - 0.5, -0.5)
-    return sheet
+def _variable_facts(findings: Findings, drawn: int) -> dict[str, Any]:
+    pca = findings.pca
+    weights = np.square(pca.directions[:, :2]) @ pca.variances[:2]
+    reached = np.flatnonzero(np.cumsum(pca.explained) >= 0.9 - 1e-12)
+    first = np.abs(pca.loadings[:, 0])
+    return {
+        "pca": pca,
+        "drawn": drawn,
+        "loadings": pca.loadings,
+        "correlations": pca.correlations,
+        "listed": np.sort(
+            np.argsort(-weights, kind="stable")[: variables.NAMED_VARIABLES]
+        ).tolist(),
+        "ranked": [np.argsort(-column, kind="stable") for column in pca.directions.T[:drawn]],
+        "heaviest": int(first.argmax()),
+        "lightest": int(first.argmin()),
+        "same_sign": bool(np.all(pca.directions[:, 0] > 0)),
+        "tied": len(pca.spectrum) > 1 and pca.spectrum[1] > pca.spectrum[0] * (1 - 1e-6),
+        "for_90_percent": int(reached[0]) + 1 if reached.size else None,
+        "largest_share": pca.variable_variances.max() / pca.total_variance,
+        "largest_variable": pca.names[pca.variable_variances.argmax()],
+        "is_correlation": np.allclose(pca.variable_variances, 1),
+    }
+
+
+def _covariance_facts(findings: Findings) -> dict[str, Any]:
+    compared, correlation = findings.compared.tolist(), correlation_of(findings.covariance)
+    tabulated = [compared.index(row) for row in findings.highlighted]
+    if not tabulated and len(compared) <= MAX_TABULATED:
+        tabulated = list(range(len(compared)))
+    apart = np.nan_to_num(np.abs(correlation)) - 2 * np.eye(len(compared))
+    return {
+        "compared": [findings.pca.names[row] for row in compared],
+        "correlation": correlation,
+        "tabulated": tabulated,
+        "tabulated_names": [findings.pca.names[compared[place]] for place in tabulated],
+        "closest": divmod(int(apart.argmax()), len(compared)),
+        "given_correlations": np.allclose(np.diag(findings.covariance), 1),
+    }
+
+
+def _row_facts(findings: Findings) -> dict[str, Any]:
+    pca = findings.pca
+    if pca.scores is None or pca.squared_distances is None or pca.labels is None:
+        return {"rows": None}
+    squares = pca.scores[:, :2] ** 2
+    plane = squares.sum(axis=1)
+    return {
+        "rows": len(squares),
+        "score_squares": np.einsum("ij,ij->j", pca.scores, pca.scores),
+        "heavy_rows": [
+            (
+                str(pca.labels[row]),
+                pca.scores[row, :2],
+                plane[row] / plane.sum(),
+                plane[row] / pca.squared_distances[row],
+            )
+            for row in np.argsort(-plane, kind="stable")[:5]
+            if plane[row] > 0
+        ],
+        "period": None
+        if findings.times is None
+        else [_moment(f(findings.times)) for f in (np.min, np.max)],
+    }
+
+
+def _moment(time: Any) -> str:
+    return (
+        str(np.datetime_as_string(time, "m")).replace("T00:00", "").replace("T", " ")
+        if isinstance(time, np.datetime64)
+        else f"{time:.10g}"
+    )

@@ -38,7 +38,8 @@ def build(results: Results) -> Content:
         "hidden_spikes": [each for each in hidden if each in strong],
         "visible_spikes": [each for each in strong if each not in hidden],
         "threshold": spiked.threshold,
-        "has_density": any(map(expectations.noise, examples)),
+        "false_alarms": max(white, key=lambda s: results.value(s, "edge_exceedance"), default=None),
+        "has_density": any(map(expectations.bulk_noise, examples)),
     }
     return content
 
@@ -66,13 +67,13 @@ def _scree(results: Results, settings: list[Setting]) -> Sheet:
 def _histogram(results: Results, settings: list[Setting]) -> Sheet:
     sheet = Sheet(list(map(results.grid.describe, settings)), "Sample eigenvalue", "Density")
     for axes, setting in zip(sheet.axes, settings, strict=True):
-        spectra, noise = results.draws(setting)["spectrum"], expectations.noise(setting)
+        spectra, noise = results.draws(setting)["spectrum"], expectations.bulk_noise(setting)
         values = spectra[spectra > 0] if spectra.any() else spectra.ravel()
         bottom, top = np.array(marchenko_pastur.edges(setting.gamma)) * (noise or 0)
         # A far spike, or a heavy tail, would squeeze the bulk into one bar.
         reach = min(values.max(), 2.5 * (top or np.quantile(values, 0.95)))
         draw.histogram(axes, values, values.min(), reach, total=len(spectra) * setting.dimension)
-        tallest = axes.dataLim.y1
+        tallest = max(axes.dataLim.y1, 0) or 1
         if noise:
             x = bottom + (top - bottom) * np.sin(np.linspace(1e-3, np.pi / 2, 300)) ** 2
             density = marchenko_pastur.density(x / noise, setting.gamma) / noise

@@ -47,6 +47,15 @@ def build(results: Results) -> Content:
         "best": by_angle[0],
         "worst": by_angle[-1],
         "hidden": [each for each in settings if expectations.is_hidden(each, 1)],
+        "some_tied": next(
+            (
+                (s, k)
+                for s in settings
+                for k in range(1, s.components + 1)
+                if s.spectrum.multiplicity(k) > 1
+            ),
+            None,
+        ),
         "threshold": spiked.threshold,
         "most_biased": max(settings, key=lambda each: _bias(results, each)),
     }

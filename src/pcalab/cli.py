@@ -1,0 +1,97 @@
+"""The `pcalab` command. Each subcommand imports what it needs, so that --help is instant."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+SWITCHES = ("standardize", "transpose", "header")
+LISTS = ("columns", "exclude", "highlight", "missing_values")
+SPELLINGS = {"color": "colour", "standardize": "standardise"}
+
+
+def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    """report on a table, with no config"""
+    from pcalab.experiments.analysis import Analysis
+
+    parser.add_argument("file", nargs="?", metavar="TABLE", help="a file or an address")
+    parser.add_argument(
+        "-o", "--output", type=Path, help="the folder to write; by default TABLE's name with -pca"
+    )
+    for key, field in Analysis.model_fields.items():
+        how: dict[str, Any] = {"metavar": ""}
+        if key in SWITCHES:
+            how = {"action": argparse.BooleanOptionalAction}
+        elif key in LISTS:
+            how = {"action": "extend", "nargs": "+", "metavar": "X"}
+        flags = [f"--{word.replace('_', '-')}" for word in (key, SPELLINGS.get(key)) if word]
+        parser.add_argument(*flags, dest=key, help=field.description, **how)
+    keys = {
+        key: value
+        for key, value in vars(parser.parse_args(_normalised(arguments))).items()
+        if value is not None
+    }
+    if file := keys.pop("file", None):
+        if "table" in keys:
+            parser.error("give one table")
+        keys["table"] = file
+    if not (source := keys.get("table") or keys.get("matrix")):
+        parser.error("give a table, or --matrix FILE; put it before any flag that takes a list")
+    if codes := keys.get("missing_values"):
+        keys["missing_values"] = (
+            "none" if codes == ["none"] else [c for code in codes for c in code.split(",")]
+        )
+    name = re.split(r"[/\\]", source.split("?")[0] if "://" in source else source)[-1]
+    output = keys.pop("output", Path(f"{Path(name.removesuffix('.gz')).stem}-pca"))
+
+    from pcalab.pipeline import direct
+    from pcalab.study.messages import ConfigError
+
+    try:
+        print(direct.analyze({"title": name or "Table", **keys}, output))
+    except ConfigError as error:
+        message = str(error).replace(f"experiment {direct.NAME!r}: ", "")
+        # Messages speak of config keys, which here are flags.
+        as_flags = rf"(?<![\w./-])({'|'.join(Analysis.model_fields)}):(?=[ ,;]|$)"
+        message = re.sub(as_flags, lambda key: f"--{key[1].replace('_', '-')}", message)
+        raise ConfigError(message.replace("as --table", "without --matrix")) from None
+
+
+def _normalised(arguments: list[str]) -> list[str]:
+    """Accepts --missing_values, --standardize false, and values such as -99,-98."""
+    words = [
+        re.sub(r"^--[\w-]+", lambda flag: flag[0].replace("_", "-"), word) for word in arguments
+    ]
+    line = "\0".join(words)
+    switch = rf"--({'|'.join(SWITCHES)}|standardise)[\0=]"
+    line = re.sub(rf"{switch}(?i:true|yes)(?=\0|$)", r"--\1", line)
+    line = re.sub(rf"{switch}(?i:false|no)(?=\0|$)", r"--no-\1", line)
+    return re.sub(r"(--missing-values)\0(-[\d.]+,)", r"\1=\2", line).split("\0") if words else []
+
+
+COMMANDS: dict[str, Callable[[argparse.ArgumentParser, list[str]], None]] = {
+    command.__name__: command for command in (analyze,)
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(
+        "pcalab", description="How far can PCA on a sample be trusted?"
+    )
+    commands = parser.add_subparsers(dest="command", required=True, title="commands")
+    for name, command in COMMANDS.items():
+        commands.add_parser(name, help=command.__doc__)
+    name = parser.parse_args(arguments[:1]).command
+
+    from pcalab.pipeline.failures import without_traceback
+
+    with without_traceback():
+        own = argparse.ArgumentParser(f"pcalab {name}", description=COMMANDS[name].__doc__)
+        COMMANDS[name](own, arguments[1:])
+
+
+if __name__ == "__main__":
+    main()

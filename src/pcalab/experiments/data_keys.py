@@ -1,0 +1,215 @@
+"""The keys of the experiments that take a user's table or matrix, and the reading of it."""
+
+import codecs
+from abc import abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from pcalab.experiments.keys import Experiment, Keys, Text, Whole, as_lists, spelt
+from pcalab.experiments.matrices import read_covariance
+from pcalab.experiments.sources import Address, Checksum, Source, StationFiles, located
+from pcalab.tables.options import Options
+from pcalab.tables.remote import Download, is_address
+from pcalab.tables.text import blaming
+from pcalab.tables.uscrn import Stations
+
+if TYPE_CHECKING:
+    from pcalab.tables.matrix import Matrix
+    from pcalab.tables.observations import Observations
+
+TABLE_ONLY = ("transpose", "missing", "transform", "ddof", "metadata", "color", "row_order")
+DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+def _listed(value: Any) -> Any:
+    value = as_lists(value)
+    return value if isinstance(value, list) else [value]
+
+
+def _codes(value: Any) -> list[float | str]:
+    codes: list[float | str] = []
+    for code in [] if value == "none" else _listed(value):
+        try:
+            codes.append(float(str(code).replace("−", "-")))
+        except ValueError:
+            codes.append(str(code).strip())
+    return codes
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"".decode(name)
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(
+            f"found {name!r}; use a name such as utf-8, cp1251, gbk or shift_jis"
+        ) from None
+
+
+Names = Annotated[list[Text], BeforeValidator(_listed)]
+
+
+class ReadingKeys(Keys):
+    columns: Names = Field(
+        [],
+        description=(
+            "the columns to use: names, or patterns such as q*; by default all that hold "
+            "measurements"
+        ),
+    )
+    exclude: Names = Field([], description="columns to leave out: names or patterns")
+    transpose: bool = Field(False, description="the variables are in rows, as genes often are")
+    missing: Annotated[Literal["drop_rows", "mean", "forward_fill"], BeforeValidator(spelt)] = (
+        Field("drop_rows", description="what to do about gaps: drop_rows, mean or forward_fill")
+    )
+    missing_values: Annotated[list[float | str], BeforeValidator(_codes)] | None = Field(
+        None,
+        description="codes that mark a gap, such as -99; none says that there are no such codes",
+    )
+    transform: Annotated[Literal["log", "log_cpm"], BeforeValidator(spelt)] | None = Field(
+        None, description="log (natural), or log_cpm for counts: log2(1 + counts per million)"
+    )
+    sheet: Text | None = Field(
+        None, description="the sheet of a workbook; by default the first with numbers"
+    )
+    header: bool | None = Field(
+        None, description="whether a row names the columns, if it is judged wrongly"
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="the decimal mark, where the numbers do not tell"
+    )
+    delimiter: (
+        Annotated[
+            str,
+            BeforeValidator(lambda word: DELIMITER_WORDS.get(str(word), word)),
+            Field(min_length=1, max_length=1),
+        ]
+        | None
+    ) = Field(
+        None, description="what separates cells, if it is judged wrongly: a character, tab or space"
+    )
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = Field(
+        None,
+        description="for text that is neither Unicode nor Western European, such as cp1251 or gbk",
+    )
+
+    @property
+    def options(self) -> Options:
+        given = {name: getattr(self, name) for name in ReadingKeys.model_fields}
+        return Options(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items()})  # type: ignore[arg-type]
+
+    def observations(
+        self, source: Path | list[list[str]], wanted: str | None = None
+    ) -> "Observations":
+        from pcalab.tables.observations import read_observations  # loads PyArrow
+
+        with blaming(source):
+            return read_observations(source, self.options, wanted)
+
+
+class DataKeys(Keys):
+    table: Source | None = Field(
+        None, description="observations in rows: a file, an address, or NOAA's stations"
+    )
+    matrix: Source | None = Field(
+        None, description="a covariance or correlation matrix: a file, an address, or rows typed in"
+    )
+    sha256: Checksum | None = Field(
+        None, description="the checksum that a downloaded table or matrix must have"
+    )
+    samples: Annotated[Whole, Field(ge=2, le=10**12)] | None = Field(
+        None, description="how many observations a matrix was computed from"
+    )
+    standardize: bool | None = Field(
+        None,
+        description="give each variable variance 1; by default only for the analysis of a table",
+    )
+    ddof: Annotated[Whole, Field(ge=0, le=1)] = Field(1, description="variances divide by n - ddof")
+
+
+class DataExperiment(ReadingKeys, DataKeys, Experiment):
+    standardizes_tables: ClassVar[bool] = False
+
+    @abstractmethod
+    def load(self) -> Any:
+        """Reads and checks the data. Raises ValueError with a message for the user."""
+
+    @abstractmethod
+    def analyse(self) -> Any:
+        """The findings, whose `tables()` gives each file's columns."""
+
+    @classmethod
+    def from_shorthand(cls, given: Any) -> Any:
+        """`sha256` beside an address belongs to it."""
+        keys = {spelt(key): key for key in given} if isinstance(given, dict) else {}
+        for name in ("table", "matrix"):
+            if name in keys and "sha256" in keys and is_address(str(given[keys[name]])):
+                return given | {
+                    keys[name]: {"url": given[keys[name]], "sha256": given[keys["sha256"]]}
+                }
+        return given
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.table is None) == (self.matrix is None):
+            raise ValueError(
+                "give either table: for observations, or matrix: for covariances or correlations"
+            )
+        if self.sha256 and not isinstance(self.source, Address):
+            raise ValueError("sha256: goes with an address; remove it, as the data is not one")
+        if self.table and self.samples:
+            raise ValueError("samples: goes with matrix; a table's rows are counted, so remove it")
+        if self.matrix and (extra := [key for key in TABLE_ONLY if key in self.model_fields_set]):
+            raise ValueError(f"{extra[0]}: goes with table, not with matrix; remove it")
+        for path in self.files():
+            with blaming(path):
+                path.open("rb").close()
+        self.downloads()
+        return self
+
+    @property
+    def source(self) -> Source:
+        return self.table or self.matrix or []
+
+    @property
+    def standardized(self) -> bool:
+        if self.standardize is None:
+            return self.standardizes_tables and self.table is not None
+        return self.standardize
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return (
+            "components.csv",
+            "directions.csv",
+            "loadings.csv",
+            *["scores.csv"] * bool(self.table),
+        )
+
+    def sources(self) -> list[Source]:
+        return [self.source]
+
+    def files(self) -> list[Path]:
+        return [source for source in self.sources() if isinstance(source, Path)]
+
+    def downloads(self) -> list[Download | Stations]:
+        return [
+            each.download for each in self.sources() if isinstance(each, Address | StationFiles)
+        ]
+
+    def covariances(self) -> "Matrix":
+        """The matrix as given, cut to the chosen variables."""
+        source = located(self.source)
+        matrix = read_covariance(source, self.options)
+        with blaming(source):
+            matrix = matrix.chosen(self.options)
+            variances = np.diag(matrix.values)
+            if self.standardized and not variances.all():
+                raise ValueError(
+                    f"{matrix.names[variances.argmin()]!r} has no variance, so it cannot be "
+                    "standardised; exclude: it"
+                )
+        return matrix

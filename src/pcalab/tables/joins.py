@@ -1,0 +1,105 @@
+"""Sheets joined to a table by name, to describe its rows or to place its variables."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pcalab.tables import meaning
+from pcalab.tables.cells import Cells
+from pcalab.tables.names import find_name, no_such_column
+from pcalab.tables.options import Format
+from pcalab.tables.reading import read_cells
+
+PLANES = {True: ("lon|lng|long|longitude", "lat|latitude"), False: ("x|easting", "y|northing")}
+
+
+@dataclass(frozen=True)
+class Places:
+    # (p, 2), NaN for a variable that the file lacks.
+    points: np.ndarray
+    geographic: bool
+
+
+def sheet_column(
+    path: Path | list[list[str]], labels: list[str], wanted: str | None
+) -> tuple[str, np.ndarray]:
+    """A column's name and its text for each label; by default the first that forms a few groups."""
+    cells = read_cells(path, Format(header=True))
+    key, rows = _joined(cells, labels, "rows")
+    if wanted is None:
+        others = [column for column in range(len(cells.names)) if column != key]
+        column = next((each for each in others if 2 <= len(set(cells.text(each))) <= 8), None)
+        if column is None:
+            raise ValueError("found no column with a few groups; name one to colour by with color:")
+    elif (column := find_name(wanted, cells.names)) is None:
+        raise ValueError(f"color: {no_such_column(wanted, cells.names)}")
+    return cells.names[column], np.where(rows >= 0, cells.text(column)[rows], "")
+
+
+def places(path: Path | list[list[str]], names: list[str]) -> Places:
+    cells = read_cells(path, Format(header=True))
+    for geographic, patterns in PLANES.items():
+        columns = [
+            column
+            for pattern in patterns
+            for column in [
+                c
+                for c, name in enumerate(cells.names)
+                if re.match(rf"({pattern})(?![a-z])", name.lower())
+            ][:1]
+        ]
+        if len(columns) == 2:
+            return Places(_points(cells, columns, names, geographic), geographic)
+    raise ValueError(
+        f"expected columns latitude and longitude, or x and y; found: {', '.join(cells.names[:12])}"
+    )
+
+
+def _points(cells: Cells, columns: list[int], names: list[str], geographic: bool) -> np.ndarray:
+    for column, bound in zip(columns, (360, 90), strict=True):
+        if np.any(cells.word_columns == column):
+            raise meaning.stray_word(cells, column)
+        if geographic and (beyond := np.flatnonzero(np.abs(cells.numbers[:, column]) > bound)).size:
+            found = cells.numbers[beyond[0], column]
+            raise ValueError(
+                f"{cells.where(beyond[0], column)}: found {found:g}; expected degrees up to "
+                f"±{bound}"
+            )
+    _, rows = _joined(cells, names, "variables")
+    points = np.where(rows[:, None] >= 0, cells.numbers[rows][:, columns], np.nan)
+    if np.isnan(points).any(axis=1).all():
+        raise ValueError("no variable of the table has both coordinates; fill them in")
+    return points
+
+
+def _joined(cells: Cells, labels: list[str], what: str) -> tuple[int, np.ndarray]:
+    """The sheet's column that holds most of the labels, and each label's row there, or −1."""
+    exact = len(set(map(_key, labels))) < len(set(labels))
+    wanted = labels if exact else list(map(_key, labels))
+    columns = [
+        list(cells.text(column)) if exact else list(map(_key, cells.text(column)))
+        for column in range(min(len(cells.names), 50))
+    ]
+    found = [len(set(wanted).intersection(column)) for column in columns]
+    key = int(np.argmax(found))
+    if not found[key]:
+        raise ValueError(
+            f"no column holds the names of the table's {what}, such as {labels[0]!r}; add one"
+        )
+    rows: dict[str, int] = {}
+    used = set(wanted)
+    for row, name in enumerate(columns[key]):
+        first = rows.setdefault(name, row)
+        if name in used and any(column[first] != column[row] for column in columns):
+            raise ValueError(
+                f"{cells.where(row, key)}: {cells.text(key)[row]!r} is also on line "
+                f"{cells.lines[first]}; keep one"
+            )
+    return key, np.array([rows.get(label, -1) for label in wanted])
+
+
+def _key(label: str) -> str:
+    """Spreadsheets drop leading zeros, and R turns punctuation into dots."""
+    return re.sub(r"[\W_]+", ".", label.casefold()).lstrip("0")

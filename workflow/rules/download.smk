@@ -1,0 +1,9 @@
+rule download:
+    """Fetches the remote files that the user's cache lacks."""
+    output:
+        plan.folder.downloaded,
+    priority: 1
+    message:
+        "download"
+    shell:
+        "{PYTHON:q} -P -m pcalab.pipeline download {OUTPUT:q}"
