@@ -224,6 +224,7 @@ def test_counts_with_genes_in_rows(read):
         ("a,b\n1,2\n3,<5\n4,6", {}, "line 3, column 'b': found '<5'"),
         ("a,b\n1,2\n3,4\n\n4,-", {}, "line 5, column 'b': found '-'"),
         ("a,b\n1,x\n3,4\n4,6\n5,5", {}, "line 2, column 'b': found 'x'"),
+        ("a,b\n1,2\n3,(4)\n4,(6)", {}, r"line 3, column 'b': found '\(4\)'"),
         ("a,b\n1,2\n3,inf\n4,6", {}, "line 3, column 'b': found 'inf'"),
         ("a,b\n1,2%\n3,4%\n4,6 kg", {}, "line 4, column 'b': found '6 kg'"),
         ("a;b\n1,5;2,5\n3,5;4.5\n4;6", {}, "line 3, column 'b': found '4.5'"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from pcalab.tables.numerals import NumberReader, tidy
 from pcalab.tables.options import MAX_CELLS, check_size
 from pcalab.tables.rows import Row, Rows
 
-CHUNK_CELLS = 400_000
+CHUNK_CELLS = 100_000
 
 
 @dataclass
@@ -74,18 +73,20 @@ class Cells:
 def gathered(source: Rows, body: Iterator[Row], names: list[str], reader: NumberReader) -> Cells:
     """Reads the body a chunk at a time, so that its text is never all in memory."""
     width = len(names)
-    blocks, lines, firsts, places, words = [], [], [], [np.zeros(0, int)], []
+    numbers, lines, firsts, places, words = np.empty((0, width)), [], [], [np.zeros(0, int)], []
     wordy, count = np.zeros(width, dtype=bool), 0
-    for chunk in _chunks(body, width):
-        flat = pa.array(list(chain.from_iterable(cells for _, cells in chunk)), pa.string())
+    for chunk, text in _chunks(body, width):
+        flat = pa.array(text, pa.string())
         values, is_word = np.empty(len(flat)), np.empty(len(flat), dtype=bool)
         # Columns that had words before take the slow way, so that the others can take the fast one.
         for expect_words in (False, True):
             chosen = np.tile(wordy == expect_words, len(chunk))
             values[chosen], is_word[chosen] = reader.read(flat.filter(chosen), expect_words)
         wordy[:] = is_word.reshape(-1, width).any(axis=0)
-        blocks.append(values.reshape(-1, width))
-        lines.append(np.array([line for line, _ in chunk]))
+        # Growing in place, where joining blocks at the end would hold the table twice.
+        numbers.resize((count + len(chunk), width), refcheck=False)
+        numbers[count:] = values.reshape(-1, width)
+        lines.append(np.array(chunk))
         firsts.append(flat.take(np.arange(0, len(flat), width)))
         places.append(np.flatnonzero(is_word) + count * width)
         words.append(flat.filter(is_word))
@@ -96,12 +97,6 @@ def gathered(source: Rows, body: Iterator[Row], names: list[str], reader: Number
     if not count:
         raise ValueError("found no rows of numbers")
     reader.check_no_doubt()
-    numbers = np.empty((count, width))
-    while blocks:
-        # From the end, freeing each block, so that the table is not held twice.
-        count -= len(blocks[-1])
-        numbers[count : count + len(blocks[-1])] = blocks[-1]
-        blocks.pop()
     rows, columns = np.divmod(np.concatenate(places), width)
     return Cells(
         names,
@@ -116,9 +111,10 @@ def gathered(source: Rows, body: Iterator[Row], names: list[str], reader: Number
     )
 
 
-def _chunks(body: Iterator[Row], width: int) -> Iterator[list[Row]]:
-    """Rows of exactly `width` cells."""
-    chunk = []
+def _chunks(body: Iterator[Row], width: int) -> Iterator[tuple[list[int], list[str]]]:
+    """Line numbers, and exactly `width` cells for each in one list."""
+    lines: list[int] = []
+    text: list[str] = []
     for line, cells in body:
         if len(cells) != width:
             if any(cell.strip() for cell in cells[width:]):
@@ -127,12 +123,13 @@ def _chunks(body: Iterator[Row], width: int) -> Iterator[list[Row]]:
                     "for a decimal comma, or text with a separator in it, and put it in quotes"
                 )
             cells = (cells + [""] * width)[:width]
-        chunk.append((line, cells))
-        if len(chunk) * width >= CHUNK_CELLS:
-            yield chunk
-            chunk = []
-    if chunk:
-        yield chunk
+        lines.append(line)
+        text += cells
+        if len(text) >= CHUNK_CELLS:
+            yield lines, text
+            lines, text = [], []
+    if lines:
+        yield lines, text
 
 
 def from_npy(path: Path, reader: NumberReader) -> Cells:

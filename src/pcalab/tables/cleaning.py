@@ -13,9 +13,10 @@ LARGEST = 1e140
 
 
 def take(values: np.ndarray, places: Sequence[int] | np.ndarray, axis: int) -> np.ndarray:
-    """Without a copy where all are taken."""
-    if np.array_equal(places, np.arange(values.shape[axis])):
-        return values
+    """Without a copy where the places are one run."""
+    if len(places) and np.all(np.diff(places) == 1):
+        run = slice(places[0], places[-1] + 1)
+        return values[:, run] if axis else values[run]
     return values[:, places] if axis else values[places]
 
 

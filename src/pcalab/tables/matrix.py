@@ -45,7 +45,9 @@ def looks_like_matrix(cells: Cells) -> bool:
 
 
 def read_matrix(source: Path | Sequence[Sequence[Any]], format_: Format | None = None) -> Matrix:
-    return matrix_from(read_cells(source, format_ or Format(), triangle=True))
+    cells = read_cells(source, format_ or Format(), triangle=True)
+    meaning.drop_footer(cells)
+    return matrix_from(cells)
 
 
 def matrix_from(cells: Cells) -> Matrix:

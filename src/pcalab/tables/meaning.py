@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from itertools import chain
 from typing import NamedTuple
@@ -43,6 +43,8 @@ DATE = re.compile(
     r"(\d{4}-\d\d|\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}"
     r"|(\d\d? )?[A-Za-z]{3,9}\.?( \d\d?,?)? \d{4})([ T]\d\d?:\d\d.*)?"
 )
+NEARLY_A_NUMBER = re.compile(r"[^\w]{0,3}[\d.,]+[^\w]{0,3}")
+UNSPLIT = re.compile(r"\d[;\t|] ?-?\d")
 
 
 class Role(StrEnum):
@@ -127,11 +129,17 @@ def _header_and_start(head: list[list[str]], header: bool | None) -> tuple[int |
         return None, first_data
     filled = [sum(map(bool, cells)) for cells in head]
     usual = sorted(filled)[len(filled) * 2 // 3]
-    least = max(min(2, usual), 0.7 * usual - 1)
+    least = max(min(2, usual), min(usual - 1, 0.7 * usual))
     wide = [at for at, count in enumerate(filled) if count >= least] or [0]
     if not numeric:
         return wide[0], wide[0] + 1
-    start = next((at for at in wide if is_data(head[at])), len(head))
+    # A line such as "N, 300" above a fuller row of words is part of the title.
+    wordy = [at for at in wide[:30] if tally(head[at])[1] > 1 and not tally(head[at])[0]]
+    data = (at for at in wide if is_data(head[at]))
+    start = next(
+        (at for at in data if not any(at < w <= at + 8 and filled[w] > filled[at] for w in wordy)),
+        len(head),
+    )
     # Titles are narrow, and a row of units or of group names has repeats or blanks.
     above = [
         at
@@ -140,8 +148,10 @@ def _header_and_start(head: list[list[str]], header: bool | None) -> tuple[int |
     ]
     if above:
         place = max(above, key=lambda at: (_header_likeness(head[at], usual), -at))
-        wordy = [at for at in above if at >= place and tally(head[at])[0] == 0]
-        return place, max([place, *wordy]) + 1
+        units = [
+            at for at in range(place, start) if not tally(head[at])[0] and tally(head[at])[1] > 1
+        ]
+        return place, max([place, *units]) + 1
     if header or (
         start == first_data and _is_numbered_header(head[start], head[start + 1 :], numeric)
     ):
@@ -208,7 +218,7 @@ def drop_footer(cells: Cells) -> None:
                 any(map(TOTAL.fullmatch, words[:1])) and not _is_ordinary_label(cells, words[0])
             ):
                 break
-        elif words and words[0] in cells.names:
+        elif len(words) > 2 or (words and words[0] in cells.names):
             break
         cells.skipped.append(" ".join(words))
         count -= 1
@@ -234,11 +244,10 @@ def roles(cells: Cells) -> list[Role]:
     found = []
     for column, name in enumerate(cells.names):
         if column in cells.index_columns:
-            found.append(Role.DATE if words[column] and _holds_dates(cells, column) else Role.INDEX)
+            dated = words[column] and _role_with_words(cells, column, 0) == Role.DATE
+            found.append(Role.DATE if dated else Role.INDEX)
         elif words[column]:
-            found.append(
-                _role_with_words(cells, column, mostly_numbers=numbers[column] >= words[column])
-            )
+            found.append(_role_with_words(cells, column, numbers[column]))
         elif not numbers[column]:
             found.append(Role.EMPTY)
         elif name or column == first:
@@ -250,23 +259,29 @@ def roles(cells: Cells) -> list[Role]:
     return found
 
 
-def _holds_dates(cells: Cells, column: int) -> bool:
-    words = cells.words.take(np.flatnonzero(cells.word_columns == column)[:200]).to_pylist()
-    return 2 * sum(bool(DATE.fullmatch(word.strip())) for word in words) > len(words)
+def _role_with_words(cells: Cells, column: int, numbers: int) -> Role:
+    places = np.flatnonzero(cells.word_columns == column)
+    sample = list(map(tidy, cells.words.take(places[:200]).to_pylist()))
 
+    def share(test: Callable[[str], object]) -> float:
+        return sum(map(bool, map(test, sample))) / len(sample)
 
-def _role_with_words(cells: Cells, column: int, mostly_numbers: bool) -> Role:
-    name = cells.names[column]
-    if ID.fullmatch(name):
+    if ID.fullmatch(cells.names[column]):
         return Role.IDENTIFIER
-    if mostly_numbers:
+    if numbers >= len(places):
         return Role.MIXED
-    if _holds_dates(cells, column):
+    if share(DATE.fullmatch) > 0.5:
         return Role.DATE
-    sample = cells.words.take(np.flatnonzero(cells.word_columns == column)[:200]).to_pylist()
-    if 2 * sum(looks_numeric(tidy(word)) for word in sample) <= len(sample):
-        return Role.TEXT
-    return _without_unit(cells, column)
+    if share(looks_numeric) > 0.5:
+        return _without_unit(cells, column)
+    if share(UNSPLIT.search) > 0.5 and not cells.names[column]:
+        raise ValueError(
+            f"found cells such as {sample[0][:40]!r}; say what separates them with delimiter:"
+        )
+    # Numbers among <0.5 and (3.1), or among many a "n.d.", are still a variable.
+    nearly = share(NEARLY_A_NUMBER.fullmatch) > 0.5 and numbers > 0
+    coded = len(set(sample)) <= 2 and 4 * numbers >= len(places) > 3
+    return Role.MIXED if nearly or coded else Role.TEXT
 
 
 def _without_unit(cells: Cells, column: int) -> Role:
@@ -287,7 +302,16 @@ def _without_unit(cells: Cells, column: int) -> Role:
     return Role.MIXED if left.any() else Role.VARIABLE
 
 
+def _are_dates(values: np.ndarray) -> bool:
+    """Written as 20241231."""
+    year, month, day = values // 10_000, values // 100 % 100, values % 100
+    valid = (abs(year - 2000) <= 100) & np.isin(month, range(1, 13)) & np.isin(day, range(1, 32))
+    return len(values) > 3 and bool(valid.all())
+
+
 def _numeric_role(name: str, values: np.ndarray, is_first: bool, has_header: bool) -> Role:
+    if 19000101 <= values[0] <= 21001231 and _are_dates(values[~np.isnan(values)]):
+        return Role.DATE
     dated = CLOCK.fullmatch(name) or any(re.search(word, name, re.I) for word in CALENDAR)
     if not (
         is_first
@@ -310,10 +334,6 @@ def _numeric_role(name: str, values: np.ndarray, is_first: bool, has_header: boo
             and low <= values.min() <= values.max() <= high
         ):
             return Role.DATE
-    if rising and np.all(
-        (values // 10_000 >= 1900) & (values // 10_000 <= 2100) & (values % 10_000 <= 1231)
-    ):
-        return Role.DATE
     distinct = len(np.unique(values)) == len(values)
     if ID.fullmatch(name) or (SERIAL.fullmatch(name) and distinct):
         return Role.IDENTIFIER

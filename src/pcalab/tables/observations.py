@@ -67,6 +67,7 @@ def read_observations(
 ) -> Observations:
     """`wanted` names a column that describes the rows, such as one to colour by."""
     cells = read_cells(source, options)
+    meaning.drop_footer(cells)
     if looks_like_matrix(cells):
         raise ValueError(
             "this is square and symmetric, like a covariance or correlation matrix and unlike a "

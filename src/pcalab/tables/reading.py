@@ -53,7 +53,6 @@ def _from_rows(source: Rows, format_: Format, triangle: bool) -> Cells:
     check_size(0, len(names))
     cells = gathered(source, body, names, _reader(format_, source.delimiter))
     cells.skipped = skipped
-    meaning.drop_footer(cells)
     return _with_codes_as_gaps(cells, format_)
 
 

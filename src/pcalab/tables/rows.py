@@ -16,6 +16,15 @@ from pcalab.tables.options import Format, check_size
 from pcalab.tables.text import decoded
 
 DELIMITERS = [",", ";", "\t", "|", " "]
+_NUMBER = r"[-+−]?[\d.'’\xa0\u202f]*,\d+"
+# What is within a cell is no evidence of what is between cells, so the sniffer does not see it:
+# runs of spaces, words, and numbers with a decimal comma.
+CELL_CONTENTS = [
+    (" +", " "),
+    (r"[^\W\d]+(?: [^\W\d]+)*", "a"),
+    (rf"(?<=[;\t|])(?:-?\d+ )*{_NUMBER}(?![^;\t|])|^(?:-?\d+ )*{_NUMBER}(?=[;\t|])", "0"),
+    (rf"(?<=\d ){_NUMBER}(?![^ ])|(?<![^ ]){_NUMBER}(?= [-−]?\d)", "0"),
+]
 
 # A line number, and the cells on that line.
 Row = tuple[int, list[str]]
@@ -52,16 +61,12 @@ def delimited_rows(raw: BinaryIO, path: Path, format_: Format) -> Rows:
 
 def _delimiter(lines: list[str]) -> str:
     """Judged on the line with most numbers, since titles and triangles make the others uneven."""
-    unquoted = re.sub(
-        r'"[^"]*"', "0", "".join(line[:4000].rstrip("\n") + "\n" for line in lines[:200])
+    sample = re.sub(r'"[^"]*"', "0", "\n".join(line[:4000].strip(" \n") for line in lines[:200]))
+    shape = max(
+        sample.split("\n")[::-1], key=lambda line: (len(re.findall(r"\d+", line)), len(line))
     )
-    fullest = max(
-        unquoted.split("\n")[::-1], key=lambda line: (len(re.findall(r"\d+", line)), len(line))
-    )
-    # Words and numbers with a decimal comma are blanked out: what is in a cell is no evidence.
-    shape = re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", re.sub(" +", " ", fullest.strip(" ")))
-    number = r"[-+−]?[\d.]*,\d+"
-    shape = re.sub(rf"(?<=[;\t |]){number}(?![^;\t |])|^{number}(?=[;\t |])", "0", shape)
+    for content, stand_in in CELL_CONTENTS:
+        shape = re.sub(content, stand_in, shape)
     dialect = clevercsv.Detector().detect(shape, delimiters=DELIMITERS, method="consistency")
     if dialect is None:
         raise ValueError(
