@@ -4,7 +4,8 @@
 # A list where one value would do is an axis of a grid, at any depth: samples: [50, 100] or
 # {ar1: [0.5, 0.9]}. Every combination is run.
 #
-#   kind           norm_concentration, principal_directions, eigenvalue_spread, analysis or geometry
+#   kind           norm_concentration, principal_directions, eigenvalue_spread, calibration,
+#                  analysis or geometry
 #   title, description, seed    optional, for this experiment alone
 #   samples        n, the rows of one sample       \  give two of these three;
 #   dimension      p, the number of variables       > norm_concentration takes
@@ -19,7 +20,9 @@
 #                  {equicorrelation: 0.3}       one correlation between all pairs
 #                  {power_law: 1.0}             the k-th eigenvalue is k^-1.0
 #                  Where only eigenvalues are given, their directions are spread over all variables.
-#   distribution   gaussian (default), uniform, rademacher, laplace, {student_t: 5}, {multivariate_t: 5}
+#   distribution   gaussian (default), uniform, rademacher, laplace, {student_t: 5}, {multivariate_t: 5},
+#                  or counts with this mean: {poisson: 3}
+#   autocorrelation, outliers, column_scales    dependent rows, rows × 10, unequal columns
 #   components     how many directions to follow; default: the number of spikes, else up to 3
 #   engine         auto (default); dense draws every sample; reduced is the exact shortcut that
 #                  auto takes for Gaussian data with identity or spikes
@@ -33,6 +36,7 @@
 #   missing            drop_rows (default), mean or forward_fill; missing_values lists codes such as -99
 #   transform          log, or log_cpm for counts
 #   standardize        true by default for the analysis of a table
+#   row_order          sequence (default) if neighbouring rows may be dependent, else arbitrary
 #   color, metadata    a column to colour the scores by; a sheet that has it, joined by row label
 #   coordinates        a sheet with each variable's latitude and longitude, for maps
 #
@@ -130,3 +134,4 @@ experiments:
     kind: analysis
     table: data/penguins.csv
     color: species
+    row_order: arbitrary   # the file is sorted by species, but it is no time series

@@ -78,6 +78,14 @@ def test_a_sample_sheet_is_joined_by_label(samples):
     assert (name, list(values)) == ("group", ["a", "", "b"])
 
 
+def test_a_sheet_is_not_joined_by_its_saved_index(tmp_path):
+    (tmp_path / "t.csv").write_text("id,a,b\n1,1.5,2\n2,2.5,1\n3,4.1,4")
+    (tmp_path / "m.csv").write_text(",id,group\n1,3,x\n2,2,y\n3,1,y")
+    assert list(
+        findings(tmp_path, table="t.csv", metadata="m.csv", color="group").colour[1]
+    ) == list("yyx")
+
+
 @pytest.mark.parametrize(
     ("sheet", "keys", "message"),
     [

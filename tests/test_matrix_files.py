@@ -43,6 +43,12 @@ def test_forms_of_one_matrix(tmp_path, form):
     assert matrix.names == ["Français", "b", "c"]
 
 
+def test_a_journal_triangle_with_numbered_columns(tmp_path):
+    assert_allclose(
+        read(tmp_path, "Variable,1,2\n2. b,.83\n3. c,-.5,-.25\nM,4,5\nSD,1,2").values, EXPECTED
+    )
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_encodings(tmp_path, encoding):
     assert read(tmp_path, WHOLE, encoding).names[0] == "Français"

@@ -40,7 +40,7 @@ FORMS = {
     "comments": f"# made by a program, version 2\n{CSV}# end\n",
     "Excel's sep line": "sep=;\n" + TABLE.to_csv(sep=";"),
     "units row": CSV.replace(",c\n", ",c\n,cm,kg,kg\n"),
-    "notes and total": f"{CSV}Total,1,2,3\n\nSource: us\n",
+    "notes and total": f"{CSV}Total,{','.join(map(str, TABLE.sum().round(1)))}\n\nSource: us\n",
     "empty rows and columns": "".join(f",{line},,\n,,,,,\n" for line in BARE.splitlines()),
     "R's short header": CSV.removeprefix("site,"),
     "R's numbered rows": TABLE.set_axis(range(1, 13)).to_csv()[1:],
@@ -163,6 +163,60 @@ def test_measurements_that_only_resemble_labels_are_kept(read):
     assert list(read("year,a\n2001,4\n2002,3\n2004,9", columns=["a", "Year"])) == ["a", "year"]
 
 
+BODY = "1,1.5,2\n4,2.5,1\n2,4.1,4\n9,5,1\n"
+LABELLED = "".join(f"P{k},{line}\n" for k, line in enumerate(BODY.split()))
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        (f"sample,0,6,24\n{LABELLED}", ["0", "6", "24"], 4),
+        ("# a b c\n" + BODY.replace(",", " "), list("abc"), 4),
+        (f"# of rooms,b,c\n{BODY}", ["# of rooms", "b", "c"], 4),
+        (
+            f"id,a,b,Total\n{LABELLED}TOTAL (n=4),16,13.1,8\nMean,4,3.28,2\nMax,9,5,4",
+            ["a", "b", "Total"],
+            4,
+        ),
+        (f"id,a,b,c\nTotal,16,13.1,8\n{LABELLED}", list("abc"), 4),
+        (f"a,b,c\n{BODY}16,13.1,8", list("abc"), 4),
+        (f"state,a,b,c\n{LABELLED}SD,7,7,3", list("abc"), 5),
+        (f"name,a,b,c\n{LABELLED}# 5,7,7,3", list("abc"), 5),
+        (
+            f"cost_per_student,sales_to_date,update_time\n{BODY}",
+            ["cost_per_student", "sales_to_date", "update_time"],
+            4,
+        ),
+        ("time,cell_number\n10.1,40\n10.4,900\n10.9,7\n11.2,300", ["time", "cell_number"], 4),
+        (
+            "Time (s),CASEID,Datum,a\n0,101,45001,3\n0.5,102,45007,2\n1,103,45003,8\n4,104,45001,5",
+            ["a"],
+            4,
+        ),
+        (",,a,b\n1,0.5,3,1\n1,1.5,2,9\n2,0.5,8,4", ["a", "b"], 3),
+        (
+            "Geneid,Start,Length,a,b\nG1,100,801,5,9\nG2,20,501,30,12\nG3,5,6,7,44\n__no_feature,,,90,80",
+            ["a", "b"],
+            3,
+        ),
+    ],
+)
+def test_what_counts_as_data(read, text, names, rows):
+    frame = read(text)
+    assert (list(frame), len(frame)) == (names, rows)
+
+
+def test_rows_can_be_excluded_by_label(read):
+    frame = read(f"firm,a,b,c\n{LABELLED}Total,263,20,101", exclude=["Total", "P1"])
+    assert list(frame.index) == ["P0", "P2", "P3"]
+
+
+def test_a_formula_without_a_result_is_refused(tmp_path):
+    TABLE.assign(d="=B2*2").to_excel(tmp_path / "t.xlsx")
+    with pytest.raises(ValueError, match="cell E2: its formula"):
+        read_table(tmp_path / "t.xlsx")
+
+
 def test_labels_stay_as_written(read):
     assert list(read("id,a,b\n007,1,2\nNA,3,1\n010,4,4\n11,0,0").index) == [
         "007",
@@ -235,6 +289,11 @@ def test_counts_with_genes_in_rows(read):
         ("a,b\n1,0.5\n0.5,1", {}, "give it as matrix:"),
         (",a,b,c\na,1\nb,.5,1\nc,.2,.3,1", {}, "give it as matrix:"),
         ("a,b\nx,y\nz,w", {}, "no column of numbers"),
+        (f"firm,a,b,c\n{LABELLED}Total,263,20,101", {}, "line 6: 'Total' is not the sum"),
+        ('site,a,b\nN,1,2\n",2,1\n",4,4\nS,5,1', {}, "line 3: .*quotation mark"),
+        ("a,b\n1,5,2,7\n2,5,1,2\n4,1,3,3", {}, "line 2 has 4 cells, but the header has 2"),
+        ("name,pop,area\nA,1,200,35\nB,2,450,41\nC,3,100,22", {}, "line 2 has 4 cells"),
+        ("a,b\n1,ND\n2,<LOD\n4,n.d.\n3,0.4\n5,0.7", {}, "column 'b': found 'ND'"),
         ("a,b\n1,2", {}, "only one row"),
         ("a,b\n", {}, "no rows"),
         (GAPPY, {"columns": "aa"}, "columns: found no column 'aa'; did you mean 'a'"),

@@ -8,12 +8,16 @@ if TYPE_CHECKING:
     from pcalab.core.fit import pca, pca_from_covariance
     from pcalab.core.result import PCA
     from pcalab.study.api import read_table, simulate
+    from pcalab.trust.assessment import assess
+    from pcalab.trust.planning import plan
 
 __all__ = [
     "PCA",
     "angle",
+    "assess",
     "pca",
     "pca_from_covariance",
+    "plan",
     "principal_angles",
     "read_table",
     "simulate",
@@ -26,6 +30,8 @@ _MODULES = {
     "pca": "core.fit",
     "pca_from_covariance": "core.fit",
     "principal_angles": "core.angles",
+    "assess": "trust.assessment",
+    "plan": "trust.planning",
     "read_table": "study.api",
     "simulate": "study.api",
 }

@@ -59,6 +59,30 @@ def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
         raise ConfigError(message.replace("as --table", "without --matrix")) from None
 
 
+def plan(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    """how many samples a direction needs, or the weakest spike that some samples can find"""
+    meanings = {
+        "dimension": "the number of variables",
+        "spike": "the component's variance, where every other direction has variance 1",
+        "explained": "instead of --spike: its share of the total variance, such as 0.05",
+        "samples": "the number of rows; give it to get the weakest spike",
+        "overlap": "the squared cosine to reach with the true direction; by default 0.9",
+        "probability": "reach it with this probability, rather than on average",
+    }
+    for name, meaning in meanings.items():
+        parser.add_argument(
+            f"--{name}", type=float, metavar="X", required=name == "dimension", help=meaning
+        )
+    keys = vars(parser.parse_args(arguments))
+
+    from pcalab.trust import planning
+
+    try:
+        print(planning.plan(**keys))
+    except ValueError as error:
+        parser.error(str(error))
+
+
 def _normalised(arguments: list[str]) -> list[str]:
     """Accepts --missing_values, --standardize false, and values such as -99,-98."""
     words = [
@@ -72,7 +96,7 @@ def _normalised(arguments: list[str]) -> list[str]:
 
 
 COMMANDS: dict[str, Callable[[argparse.ArgumentParser, list[str]], None]] = {
-    command.__name__: command for command in (analyze,)
+    command.__name__: command for command in (analyze, plan)
 }
 
 

@@ -19,6 +19,14 @@ def mean(values: np.ndarray) -> Estimate:
     )
 
 
+def ratio(totals: np.ndarray, counts: np.ndarray) -> Estimate:
+    """Σ totals / Σ counts, where replicates hold varying numbers of cases; NaN if none."""
+    if not counts.any():
+        return Estimate(np.nan, np.nan)
+    value = float(totals.sum() / counts.sum())
+    return Estimate(value, mean(totals - value * counts).error / float(counts.mean()))
+
+
 def variance(values: np.ndarray) -> Estimate:
     """The error uses the fourth moment: the Gaussian shortcut is too small for skewed values."""
     count = len(values)

@@ -58,6 +58,13 @@ def covariance_matrix(X: Any, ddof: int = 1) -> np.ndarray:
     return table.cross_product()[0] / table.divisor
 
 
+def correlation_of(covariance: np.ndarray) -> np.ndarray:
+    """NaN for a variable with no variance."""
+    spread = np.sqrt(np.diag(covariance))
+    spread = np.where(spread > 0, spread, np.nan)
+    return covariance / np.outer(spread, spread)
+
+
 def pca_from_covariance(
     S: Any, components: int | None = None, *, names: Sequence[Any] | None = None
 ) -> PCA:

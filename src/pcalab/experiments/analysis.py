@@ -1,31 +1,32 @@
 """PCA of a table or a matrix that a user brings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from pcalab.core.factor import one_factor_loadings
-from pcalab.core.fit import covariance_matrix
+from pcalab.core.fit import correlation_of, covariance_matrix
 from pcalab.core.inputs import component_count
+from pcalab.core.rotation import varimax
 from pcalab.experiments.data_keys import DataExperiment, Names
-from pcalab.experiments.decomposition import Columns, Decomposition, correlation_of, numbered
-from pcalab.experiments.keys import Text, Whole
+from pcalab.experiments.decomposition import Columns, Decomposition, numbered
+from pcalab.experiments.keys import Number, Text, Whole, spelt
 from pcalab.experiments.sources import Source, StationFiles, located
 from pcalab.tables import names as naming
 from pcalab.tables.cleaning import take
 from pcalab.tables.dates import as_times
 from pcalab.tables.text import blaming
+from pcalab.trust.assessment import component_columns, default_components
+from pcalab.trust.verdicts import Judgement, judge_matrix, judge_table
 
 if TYPE_CHECKING:
     from pcalab.tables.joins import Places
     from pcalab.tables.matrix import Matrix
     from pcalab.tables.observations import Account, Observations
 
-# By default all components are kept where there are few, and else this many.
-FEW_COMPONENTS, USUAL_COMPONENTS = 30, 10
 MAX_WRITTEN_CELLS = 50_000_000
 # Covariances are computed between at most this many variables, and tabulated for at most this many.
 MAX_COMPARED, MAX_TABULATED = 300, 8
@@ -44,6 +45,7 @@ class Data(NamedTuple):
 @dataclass(frozen=True)
 class Findings:
     pca: Decomposition
+    judgement: Judgement | None
     # Some or all of the variables, and their covariances before any standardising.
     compared: np.ndarray
     covariance: np.ndarray
@@ -53,10 +55,31 @@ class Findings:
     colour: tuple[str, np.ndarray] | None = None
     times: np.ndarray | None = None
     factor: np.ndarray | None = None
+    # Varimax loadings, by the components that were rotated together.
+    rotated: dict[range, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def outlier(self) -> str:
+        """The row that dominates a component, as the user knows it."""
+        row = self.judgement.outlier if self.judgement else None
+        if row is None or self.pca.labels is None:
+            return ""
+        label = self.pca.labels[row]
+        return f"“{label}”" if isinstance(label, str) else f"numbered {label}"
 
     def tables(self) -> dict[str, Columns]:
         pca = self.pca
         tables = pca.tables()
+        tables["components.csv"] = component_columns(
+            pca.variances, pca.explained[: pca.kept], self.judgement, self.outlier
+        )
+        if self.rotated:
+            rotated = {
+                f"RC{k + 1}": column
+                for block, values in self.rotated.items()
+                for k, column in zip(block, values.T, strict=True)
+            }
+            tables["rotated_loadings.csv"] = {"variable": pca.names, **rotated}
         tables["contributions.csv"] = pca.by_variable(100 * pca.directions**2)
         tables["cos2.csv"] = pca.by_variable(pca.correlations**2)
         if pca.scores is not None and pca.squared_distances is not None:
@@ -108,6 +131,19 @@ class Analysis(DataExperiment):
         [], description="up to 8 variables whose covariances are tabulated"
     )
 
+    row_order: Annotated[Literal["sequence", "arbitrary"], BeforeValidator(spelt)] = Field(
+        "sequence",
+        description=(
+            "sequence allows neighbouring rows to be dependent; arbitrary says that they are not"
+        ),
+    )
+    target_overlap: Annotated[Number, Field(gt=0, lt=1)] = Field(
+        0.9, description="the overlap with the true direction for which the rows needed are given"
+    )
+    rotation: Annotated[Literal["varimax"], BeforeValidator(spelt)] | None = Field(
+        None, description="varimax: rotate each stable subspace, so that its loadings can be read"
+    )
+
     def sources(self) -> list[Source]:
         return [each for each in (self.source, self.metadata, self.coordinates) if each]
 
@@ -137,20 +173,34 @@ class Analysis(DataExperiment):
 
     def analyse(self) -> Findings:
         data = self.load()
-        if data.matrix:
-            pca = Decomposition.of_matrix(data.matrix, data.kept, self.standardized)
-            compared = _compared(pca, data.highlighted)
-            covariance = data.matrix.values[np.ix_(compared, compared)]
-            factor = None
-            if len(compared) == len(pca.names):
-                factor = one_factor_loadings(
-                    correlation_of(covariance) if self.standardized else covariance
-                )
-            if factor is not None and factor @ pca.directions[:, 0] < 0:
-                factor = -factor
-            return Findings(pca, compared, covariance, data.highlighted, data.places, factor=factor)
-        assert data.table
-        table = data.table
+        findings = self._of_table(data, data.table) if data.table else self._of_matrix(data)
+        return replace(findings, rotated=self._rotated(findings)) if self.rotation else findings
+
+    def _of_matrix(self, data: Data) -> Findings:
+        assert data.matrix
+        pca = Decomposition.of_matrix(data.matrix, data.kept, self.standardized)
+        given, compared = data.matrix.values, _compared(pca, data.highlighted)
+        analysed = correlation_of(given) if self.standardized else given
+        factor = one_factor_loadings(analysed) if len(compared) == len(given) else None
+        if factor is not None and factor @ pca.directions[:, 0] < 0:
+            factor = -factor
+        judgement = (
+            judge_matrix(analysed, self.samples, self.target_overlap) if self.samples else None
+        )
+        return Findings(
+            pca,
+            judgement,
+            compared,
+            given[np.ix_(compared, compared)],
+            data.highlighted,
+            data.places,
+            factor=factor,
+        )
+
+    def _of_table(self, data: Data, table: "Observations") -> Findings:
+        judgement = judge_table(
+            table.values, self.standardized, self.row_order == "sequence", self.target_overlap
+        )
         pca = Decomposition.of_table(table, data.kept, self.standardized, self.ddof)
         compared = _compared(pca, data.highlighted)
         times = next(
@@ -160,6 +210,7 @@ class Analysis(DataExperiment):
         covariance = covariance_matrix(take(table.values, compared, axis=1), self.ddof)
         return Findings(
             pca,
+            judgement,
             compared,
             covariance,
             data.highlighted,
@@ -169,11 +220,23 @@ class Analysis(DataExperiment):
             times,
         )
 
+    def _rotated(self, findings: Findings) -> dict[range, np.ndarray]:
+        """Each stable subspace; without one, the components asked for, or else the stable ones."""
+        kept, blocks = (
+            findings.pca.kept,
+            findings.judgement.stable_blocks if findings.judgement else [],
+        )
+        chosen = [block for block in blocks if len(block) > 1 and block.stop <= kept]
+        stable = sum(map(len, blocks)) if blocks and blocks[-1].stop == sum(map(len, blocks)) else 0
+        chosen = chosen or [range(self.components or min(stable, kept))]
+        return {
+            block: varimax(findings.pca.loadings[:, block]) for block in chosen if len(block) > 1
+        }
+
     def _kept(self, n: int, p: int) -> int:
-        rank = min(n - 1, p)
         if self.components is None:
-            return rank if rank <= FEW_COMPONENTS and n * p < 10**7 else min(rank, USUAL_COMPONENTS)
-        most = min(rank, MAX_WRITTEN_CELLS // max(n, p))
+            return default_components(n, p)
+        most = min(n - 1, p, MAX_WRITTEN_CELLS // max(n, p))
         return component_count(self.components, most, f"{n:,} rows and {p:,} variables are used")
 
     def _highlighted(self, names: list[str]) -> list[int]:
@@ -199,6 +262,10 @@ class Analysis(DataExperiment):
         if table.wanted is not None:
             return table.wanted, table.annotations[table.wanted]
         if not self.metadata:
+            if self.color and self.transpose:
+                raise ValueError(
+                    "color: with transpose, the groups come from a sheet; give it as metadata:"
+                )
             if self.color:
                 raise ValueError(f"color: {naming.no_such_column(self.color, table.header)}")
             return None
@@ -207,7 +274,7 @@ class Analysis(DataExperiment):
                 "metadata: the table has no column of row labels to join it by; add one"
             )
         with blaming(sheet := located(self.metadata)):
-            return sheet_column(sheet, list(table.labels), self.color)
+            return sheet_column(sheet, list(table.labels), table.label_name, self.color)
 
 
 def _compared(pca: Decomposition, highlighted: list[int]) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from pcalab.core.fit import pca, pca_from_covariance, principal_variances
+from pcalab.core.fit import correlation_of, pca, pca_from_covariance, principal_variances
 
 if TYPE_CHECKING:
     from pcalab.tables.matrix import Matrix
@@ -14,13 +14,6 @@ if TYPE_CHECKING:
 # Past this many components, only the leading ones are computed.
 WHOLE_SPECTRUM = 3000
 Columns = dict[str, Any]
-
-
-def correlation_of(covariance: np.ndarray) -> np.ndarray:
-    """NaN for a variable with no variance."""
-    spread = np.sqrt(np.diag(covariance))
-    spread = np.where(spread > 0, spread, np.nan)
-    return covariance / np.outer(spread, spread)
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,13 @@ MAX_MIXING = 0.25
 
 def noise(setting: Setting) -> float | None:
     """The noise variance, where the spiked model and the laws of the edges apply."""
-    applies = setting.distribution.follows_gaussian_limits and setting.dimension > 1
-    return setting.spectrum.noise if applies else None
+    return bulk_noise(setting) if setting.distribution.has_moment(4) else None
 
 
 def bulk_noise(setting: Setting) -> float | None:
     """The same for the Marchenko-Pastur density alone, which needs no fourth moment."""
-    applies = setting.distribution.name != "multivariate_t" and setting.dimension > 1
-    return setting.spectrum.noise if applies else None
+    applies = setting.distribution.has_independent_coordinates and setting.dimension > 1
+    return setting.spectrum.noise if applies and setting.is_plain else None
 
 
 def is_hidden(setting: Setting, component: int) -> bool:
@@ -56,6 +55,8 @@ def component_limit(setting: Setting, component: int) -> spikes.Limit | None:
 
 def overlap(setting: Setting, component: int) -> Theory | None:
     spectrum, law = setting.spectrum, setting.distribution
+    if not setting.is_plain:
+        return None
     if spectrum.is_white:
         # Rows of ±1 can tie sample eigenvalues, and then the solver breaks the symmetry.
         return (exact if law.is_continuous else limit)(1 / setting.dimension)

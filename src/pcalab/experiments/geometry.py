@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pcalab.core.angles import angle
-from pcalab.core.fit import covariance_matrix, pca_from_covariance
+from pcalab.core.fit import correlation_of, covariance_matrix, pca_from_covariance
 from pcalab.experiments.data_keys import DataExperiment
-from pcalab.experiments.decomposition import Columns, Decomposition, correlation_of
+from pcalab.experiments.decomposition import Columns, Decomposition
 from pcalab.experiments.sources import located
 
 if TYPE_CHECKING:

@@ -32,8 +32,9 @@ class NormConcentration(Simulation):
         dimension = values[0] or common["covariance"].fixed_dimension
         if not dimension:
             raise ValueError("dimension: is missing; give one or several, as in [2, 10, 100]")
-        common["covariance"].check_dimension(dimension)
-        return Setting(**{**common, "engine": "dense"}, dimension=dimension)
+        setting = Setting(**{**common, "engine": "dense"}, dimension=dimension)
+        setting.check()
+        return setting
 
     def seconds(self, setting: Setting) -> float:
         return 1e-7 + 8e-9 * setting.dimension

@@ -46,6 +46,7 @@ EXAMPLES = {
     "file": "cov.csv",
     "student_t": "5",
     "multivariate_t": "5",
+    "poisson": "5",
 }
 
 
@@ -128,6 +129,7 @@ class DistributionKeys(_OneForm):
     name: Literal["gaussian", "uniform", "rademacher", "laplace"] = "gaussian"
     student_t: Axis[Freedom] = []
     multivariate_t: Axis[Freedom] = []
+    poisson: Axis[Annotated[Number, Field(ge=0.01, le=1e6)]] = []
 
     @classmethod
     def from_shorthand(cls, given: Any) -> Any:
@@ -137,4 +139,6 @@ class DistributionKeys(_OneForm):
     def choices(self) -> list[Distribution]:
         if self.form == "name":
             return [Distribution(self.name)]
+        if self.form == "poisson":
+            return [Distribution("poisson", mean=mean) for mean in self.poisson]
         return [Distribution(self.form, freedom) for freedom in getattr(self, self.form)]

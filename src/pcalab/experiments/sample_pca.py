@@ -1,7 +1,8 @@
 """The keys of the experiments that run PCA on a sample of n rows and p columns."""
 
 from abc import abstractmethod
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -12,6 +13,7 @@ from pcalab.sampling.setting import Setting
 
 MAX_SAMPLES = 1_000_000_000
 MAX_COMPONENTS = 100
+FAULTS = ("autocorrelation", "outliers", "column_scales")
 
 
 class SamplePCA(Simulation):
@@ -23,11 +25,24 @@ class SamplePCA(Simulation):
         "distribution",
         "components",
     )
+    optional_parameters: ClassVar[tuple[str, ...]] = FAULTS
 
     samples: Axis[Annotated[Whole, Field(ge=2, le=MAX_SAMPLES)]] = []
     dimension: Axis[Dimension] = []
     aspect_ratio: Axis[Annotated[Number, Field(ge=1e-9, le=1e7)]] = []
     components: Axis[Annotated[Whole, Field(ge=1, le=MAX_COMPONENTS)]] = []
+    autocorrelation: Axis[Annotated[Number, Field(ge=-0.9999, le=0.9999)]] = Field(
+        [0.0], description="the correlation of each row with the one before, as in AR(1)"
+    )
+    outliers: Axis[Annotated[Whole, Field(ge=0)]] = Field(
+        [0], description="how many rows are multiplied by 10"
+    )
+    column_scales: Axis[Annotated[Number, Field(ge=1, le=1e6)]] = Field(
+        [1.0],
+        description=(
+            "the first column is multiplied by this and the last by 1, in even ratios between"
+        ),
+    )
 
     @abstractmethod
     def default_components(self, spikes: int) -> int: ...
@@ -41,14 +56,18 @@ class SamplePCA(Simulation):
         """How many rows of the banded model one replicate draws."""
 
     def axes(self) -> list[list[Any]]:
-        given = (self.components, self.dimension, self.aspect_ratio, self.samples)
-        return [list(axis) or [None] for axis in given]
+        given: tuple[list[Any], ...] = (
+            self.components,
+            self.dimension,
+            self.aspect_ratio,
+            self.samples,
+        )
+        return [getattr(self, name) for name in FAULTS] + [list(axis) or [None] for axis in given]
 
     def setting(self, common: dict[str, Any], *values: Any) -> Setting:
-        components, dimension, ratio, samples = values
+        *faults, components, dimension, ratio, samples = values
         covariance = common["covariance"]
         n, p = _shape(samples, dimension, ratio, covariance.fixed_dimension)
-        covariance.check_dimension(p)
         rank = min(n - 1, p)
         if components and components > rank:
             raise ValueError(
@@ -56,12 +75,15 @@ class SamplePCA(Simulation):
             )
         spikes = 0 if covariance.spikes is None else len(covariance.spikes)
         setting = Setting(
-            **{**common, "engine": _engine(common)},
+            **common,
+            **dict(zip(FAULTS, faults, strict=True)),
             samples=n,
             dimension=p,
             aspect_ratio=ratio or p / n,
             components=components or min(self.default_components(spikes), rank),
         )
+        setting = replace(setting, engine=_engine(setting))
+        setting.check()
         if setting.engine == "dense" and n * p > dense.MAX_CELLS:
             raise ValueError(
                 f"samples × dimension: found {n:,} × {p:,}, but the dense engine draws at most "
@@ -102,11 +124,11 @@ def _shape(n: int | None, p: int | None, ratio: float | None, fixed: int | None)
     return n, p
 
 
-def _engine(common: dict[str, Any]) -> str:
-    applies = reduced.applies(common["covariance"], common["distribution"])
-    if common["engine"] == "reduced" and not applies:
+def _engine(setting: Setting) -> str:
+    applies = reduced.applies(setting)
+    if setting.engine == "reduced" and not applies:
         raise ValueError(
-            f"engine: found reduced, which needs Gaussian data with identity or spikes, not "
-            f"{common['distribution'].label} with {common['covariance'].label}; use auto"
+            "engine: found reduced, which needs independent Gaussian rows with identity or spikes, "
+            f"unlike {setting.distribution.label} with {setting.covariance.label} here; use auto"
         )
-    return "reduced" if applies and common["engine"] != "dense" else "dense"
+    return "reduced" if applies and setting.engine != "dense" else "dense"

@@ -56,6 +56,8 @@ def limit(value: float) -> Theory:
 class Simulation(Experiment):
     # The Setting attributes that are columns of the tables.
     parameters: ClassVar[tuple[str, ...]]
+    # Further ones, for the configs that give them.
+    optional_parameters: ClassVar[tuple[str, ...]] = ()
     # The statistics on which the two engines are compared.
     cross_checked: ClassVar[tuple[str, ...]] = ()
 
@@ -106,7 +108,10 @@ class Simulation(Experiment):
     def summarise(self, setting: Setting, draws: Draws) -> list[Statistic]:
         estimates = list(self.estimates(setting, draws))
         components = {component for _, component, _ in estimates}
-        theory = {component: self.theory(setting, component) for component in components}
+        theory = {
+            component: self.theory(setting, component) if setting.is_plain else {}
+            for component in components
+        }
         needed = {component: self.moments_needed(setting, component) for component in components}
         statistics = []
         for name, component, estimate in estimates:

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, isfinite
 from typing import TypeVar
 
+from pcalab.experiments.sample_pca import FAULTS
 from pcalab.report.text import number
 from pcalab.sampling.setting import Setting
 
@@ -14,7 +15,15 @@ T = TypeVar("T")
 
 MAX_PANELS, MAX_LINES, MAX_CATEGORIES = 6, 6, 3
 SIZES = ("dimension", "samples", "aspect_ratio")
-OTHER_FACTORS = ("covariance", "distribution", "components", "engine", "replicates")
+OTHER_FACTORS = (
+    "covariance",
+    "distribution",
+    *FAULTS,
+    "standardize",
+    "components",
+    "engine",
+    "replicates",
+)
 LAW_NAMES = {"student_t": "Student t", "multivariate_t": "multivariate t", "uniform": "uniform"}
 
 
@@ -132,7 +141,24 @@ class Grid:
             case "distribution":
                 law = setting.distribution
                 name = LAW_NAMES.get(law.name, law.name.capitalize())
-                return name if law.has_moment(1e9) else f"{name}({number(law.freedom, 6)})"
+                parameter = law.mean or law.freedom
+                return f"{name}({number(parameter, 6)})" if isfinite(parameter) else name
+            case "autocorrelation":
+                return (
+                    f"row correlation {number(setting.autocorrelation)}"
+                    if setting.autocorrelation
+                    else "independent rows"
+                )
+            case "outliers":
+                return f"{setting.outliers or 'no'} outlier{'' if setting.outliers == 1 else 's'}"
+            case "column_scales":
+                return (
+                    f"scales 1 to {number(setting.column_scales)}"
+                    if setting.column_scales > 1
+                    else "equal scales"
+                )
+            case "standardize":
+                return "standardised" if setting.standardize else "unscaled"
             case "engine":
                 return f"{setting.engine} engine"
         return f"{getattr(setting, factor):,} {factor}"

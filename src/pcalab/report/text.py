@@ -1,7 +1,7 @@
 """Numbers as a reader wants them, and text that stays text."""
 
 import re
-from math import floor, isfinite, log10
+from math import floor, isfinite, isnan, log10
 from typing import Any
 
 from markupsafe import Markup
@@ -48,6 +48,8 @@ def fixed(value: float, decimals: int) -> str:
 
 def with_error(estimate: Estimate) -> str:
     """Both rounded to where the error begins."""
+    if isnan(estimate.value):
+        return "–"
     if not estimate.error > 1e-12 * abs(estimate.value):
         return number(estimate.value, 4)
     return f"{like(estimate.value, estimate)}\xa0±\xa0{like(estimate.error, estimate)}"

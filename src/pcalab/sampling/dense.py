@@ -14,7 +14,7 @@ MAX_CELLS = 20_000_000
 
 def components(setting: Setting, rng: np.random.Generator, replicates: int) -> Components:
     k = setting.components
-    truth = setting.population.directions(k)
+    truth = setting.truth.directions(k)
     eigenvalues, cosines = np.zeros((replicates, k)), np.empty((replicates, k, k))
     for replicate in range(replicates):
         try:

@@ -1,7 +1,7 @@
 """Distributions of a vector with mean 0 and identity covariance."""
 
 from dataclasses import dataclass
-from math import exp, inf, lgamma, sqrt
+from math import exp, inf, lgamma, nan, sqrt
 
 import numpy as np
 
@@ -14,10 +14,13 @@ class Distribution:
 
     name: str = "gaussian"
     freedom: float = inf
+    # For poisson, which `Setting.draw` makes from Gaussian rows.
+    mean: float = 0.0
 
     @property
     def label(self) -> str:
-        return self.name if self.freedom == inf else f"{self.name}: {self.freedom:.12g}"
+        parameter = self.mean or self.freedom
+        return self.name if parameter == inf else f"{self.name}: {parameter:.12g}"
 
     @property
     def is_gaussian(self) -> bool:
@@ -29,18 +32,24 @@ class Distribution:
 
     @property
     def is_continuous(self) -> bool:
-        return self.name != "rademacher"
+        return self.name not in ("rademacher", "poisson")
 
     @property
     def follows_gaussian_limits(self) -> bool:
         """Random-matrix limits need independent coordinates with a fourth moment."""
-        return self.name != "multivariate_t" and self.has_moment(4)
+        return self.has_independent_coordinates and self.has_moment(4)
+
+    @property
+    def has_independent_coordinates(self) -> bool:
+        return self.name not in ("multivariate_t", "poisson")
 
     def has_moment(self, order: float) -> bool:
         return order < self.freedom
 
     def squared_norm_variance(self, trace: float, trace_of_square: float, diagonal: float) -> float:
         """Var(zᵀΣz), given tr Σ, tr Σ² and the sum of the squares of Σ's diagonal."""
+        if self.name == "poisson":
+            return nan
         if not self.has_moment(4):
             return inf
         excess = KURTOSIS[self.name] - 3 if self.name in KURTOSIS else 6 / (self.freedom - 4)
@@ -60,7 +69,7 @@ class Distribution:
     def draw(self, rng: np.random.Generator, rows: int, dimension: int) -> np.ndarray:
         shape = (rows, dimension)
         match self.name:
-            case "gaussian":
+            case "gaussian" | "poisson":
                 return rng.standard_normal(shape)
             case "uniform":
                 return rng.uniform(-sqrt(3), sqrt(3), shape)

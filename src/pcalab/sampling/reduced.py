@@ -6,18 +6,23 @@ It serves Gaussian data with identity or spiked covariance, through the model in
 import numpy as np
 
 from pcalab.sampling import banded, tridiagonal
-from pcalab.sampling.covariances import Covariance
-from pcalab.sampling.distributions import Distribution
 from pcalab.sampling.setting import Components, Setting, Spectra
 
 
-def applies(covariance: Covariance, distribution: Distribution) -> bool:
-    return distribution.is_gaussian and covariance.spikes is not None
+def applies(setting: Setting) -> bool:
+    return (
+        setting.is_plain
+        and setting.distribution.is_gaussian
+        and setting.covariance.spikes is not None
+    )
 
 
-def components(setting: Setting, rng: np.random.Generator, replicates: int) -> Components:
+def components(
+    setting: Setting, rng: np.random.Generator, replicates: int, rows: int | None = None
+) -> Components:
+    """`rows` of the model give double precision by default; fewer trade digits for speed."""
     k, m, p, spikes = setting.components, setting.m, setting.dimension, _spikes(setting)
-    rows = banded.corner_size(m, p, len(spikes), k)
+    rows = rows or banded.corner_size(m, p, len(spikes), k)
     factor = banded.draw_factor(rng, m, p, spikes, rows, replicates)
     if len(spikes) == 1:
         diagonal, below = np.square(factor, out=factor)

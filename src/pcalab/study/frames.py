@@ -13,7 +13,8 @@ PIECE_ROWS = 250_000
 
 
 def parameters(experiment: Simulation, setting: Setting) -> dict[str, Any]:
-    values = {name: getattr(setting, name) for name in experiment.parameters}
+    given = [name for name in experiment.optional_parameters if name in experiment.model_fields_set]
+    values = {name: getattr(setting, name) for name in (*experiment.parameters, *given)}
     return {name: getattr(value, "label", value) for name, value in values.items()}
 
 

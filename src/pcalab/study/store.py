@@ -18,7 +18,10 @@ class Store:
     folder: Path
 
     def path(self, block: Block) -> Path:
-        key = f"{numerical_code()} {block.experiment.kind} {block.setting.components} {block.key}"
+        key = (
+            f"{numerical_code()} {block.experiment.kind} {block.setting.components} "
+            f"{block.setting.standardize} {block.key}"
+        )
         name = hashlib.sha256(key.encode()).hexdigest()
         return self.folder / name[:2] / f"{name[2:32]}.npz"
 

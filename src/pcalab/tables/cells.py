@@ -32,8 +32,9 @@ class Cells:
     words: pa.ChunkedArray = field(default_factory=lambda: pa.chunked_array([], pa.string()))
     # The first column as it was written, since labels such as 007 or NA are not numbers or gaps.
     first_column: pa.ChunkedArray | None = None
-    # Columns that the file itself declares to be its row index.
+    # Columns that the file itself declares to be its row index, or categories.
     index_columns: tuple[int, ...] = ()
+    category_columns: tuple[int, ...] = ()
     sheet: str | None = None
     # Titles, notes and totals that are no part of the table.
     skipped: list[str] = field(default_factory=list)
@@ -45,9 +46,7 @@ class Cells:
     def text(self, column: int) -> np.ndarray:
         """A whole column as text, "" for a gap."""
         if column == 0 and self.first_column is not None:
-            return np.array(
-                list(map(tidy, self.first_column[: len(self.numbers)].to_pylist())), object
-            )
+            return np.array(list(map(tidy, self.first_column.to_pylist())), object)
         values = self.numbers[:, column]
         text = np.full(len(values), "", object)
         known = ~np.isnan(values)
@@ -63,10 +62,12 @@ class Cells:
         name = repr(self.names[column]) if self.names[column] else column + 1
         return f"{self.line_word} {self.lines[row]}, column {name}"
 
-    def keep_rows(self, count: int) -> None:
-        kept = self.word_rows < count
-        self.numbers, self.lines = self.numbers[:count], self.lines[:count]
-        self.word_rows, self.word_columns = self.word_rows[kept], self.word_columns[kept]
+    def keep_rows(self, start: int, stop: int) -> None:
+        kept = (start <= self.word_rows) & (self.word_rows < stop)
+        self.numbers, self.lines = self.numbers[start:stop], self.lines[start:stop]
+        self.word_rows, self.word_columns = self.word_rows[kept] - start, self.word_columns[kept]
+        if self.first_column is not None:
+            self.first_column = self.first_column[start:stop]
         self.words = self.words.filter(kept)
 
 
@@ -170,7 +171,9 @@ def from_parquet(path: Path, reader: NumberReader) -> Cells:
             rows.append(np.flatnonzero(is_word))
             columns.append(np.full(len(rows[-1]), place))
             words.append(text.filter(is_word))
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    index, described = (
+        (schema.pandas_metadata or {}).get(key, []) for key in ("index_columns", "columns")
+    )
     return Cells(
         ["" if name.startswith("__index_level_") else tidy(name) for name in saved],
         numbers,
@@ -180,6 +183,11 @@ def from_parquet(path: Path, reader: NumberReader) -> Cells:
         word_rows=np.concatenate(rows),
         word_columns=np.concatenate(columns),
         words=pa.chunked_array(words, pa.string()),
+        category_columns=tuple(
+            saved.index(each["name"])
+            for each in described
+            if each["pandas_type"] == "categorical" and each["name"] in saved
+        ),
         index_columns=tuple(saved.index(name) for name in index if isinstance(name, str)),
     )
 

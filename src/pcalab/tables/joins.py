@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pcalab.tables import meaning
 from pcalab.tables.cells import Cells
+from pcalab.tables.meaning import columns as meaning
 from pcalab.tables.names import find_name, no_such_column
 from pcalab.tables.options import Format
 from pcalab.tables.reading import read_cells
@@ -23,11 +23,11 @@ class Places:
 
 
 def sheet_column(
-    path: Path | list[list[str]], labels: list[str], wanted: str | None
+    path: Path | list[list[str]], labels: list[str], label_name: str, wanted: str | None
 ) -> tuple[str, np.ndarray]:
     """A column's name and its text for each label; by default the first that forms a few groups."""
     cells = read_cells(path, Format(header=True))
-    key, rows = _joined(cells, labels, "rows")
+    key, rows = _joined(cells, labels, "rows", label_name)
     if wanted is None:
         others = [column for column in range(len(cells.names)) if column != key]
         column = next((each for each in others if 2 <= len(set(cells.text(each))) <= 8), None)
@@ -74,7 +74,9 @@ def _points(cells: Cells, columns: list[int], names: list[str], geographic: bool
     return points
 
 
-def _joined(cells: Cells, labels: list[str], what: str) -> tuple[int, np.ndarray]:
+def _joined(
+    cells: Cells, labels: list[str], what: str, label_name: str = ""
+) -> tuple[int, np.ndarray]:
     """The sheet's column that holds most of the labels, and each label's row there, or −1."""
     exact = len(set(map(_key, labels))) < len(set(labels))
     wanted = labels if exact else list(map(_key, labels))
@@ -83,7 +85,22 @@ def _joined(cells: Cells, labels: list[str], what: str) -> tuple[int, np.ndarray
         for column in range(min(len(cells.names), 50))
     ]
     found = [len(set(wanted).intersection(column)) for column in columns]
-    key = int(np.argmax(found))
+    # On a tie, a saved row index is the least likely, and the table's own name for its labels the
+    # most.
+    merits = [
+        (count, name.casefold() == label_name.casefold() != "", bool(name))
+        for count, name in zip(found, cells.names, strict=False)
+    ]
+    key = merits.index(max(merits))
+    rivals = [
+        c for c, merit in enumerate(merits) if merit == merits[key] and columns[c] != columns[key]
+    ]
+    if found[key] and rivals:
+        raise ValueError(
+            f"both {cells.names[key]!r} and {cells.names[rivals[0]]!r} match the table's {what}; "
+            "give "
+            "the right one the name that the table's column of labels has"
+        )
     if not found[key]:
         raise ValueError(
             f"no column holds the names of the table's {what}, such as {labels[0]!r}; add one"
@@ -102,4 +119,4 @@ def _joined(cells: Cells, labels: list[str], what: str) -> tuple[int, np.ndarray
 
 def _key(label: str) -> str:
     """Spreadsheets drop leading zeros, and R turns punctuation into dots."""
-    return re.sub(r"[\W_]+", ".", label.casefold()).lstrip("0")
+    return re.sub(r"(?<=\w)[ ._-]+(?=\w)", ".", label.casefold()).lstrip("0")

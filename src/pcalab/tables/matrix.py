@@ -1,5 +1,6 @@
 """A covariance or correlation matrix, given whole or as either triangle."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from pcalab.tables import meaning
 from pcalab.tables.cells import Cells
+from pcalab.tables.meaning import columns as meaning
+from pcalab.tables.meaning.margins import trim
 from pcalab.tables.names import check_patterns, matching
 from pcalab.tables.options import MAX_MATRIX_VARIABLES, Format, Options
 from pcalab.tables.reading import read_cells
@@ -46,7 +48,7 @@ def looks_like_matrix(cells: Cells) -> bool:
 
 def read_matrix(source: Path | Sequence[Sequence[Any]], format_: Format | None = None) -> Matrix:
     cells = read_cells(source, format_ or Format(), triangle=True)
-    meaning.drop_footer(cells)
+    trim(cells, is_matrix=True)
     return matrix_from(cells)
 
 
@@ -108,6 +110,13 @@ def _aligned(
     for given in (labels, header):
         if repeated := [name for name, uses in Counter(given).items() if name and uses > 1]:
             raise ValueError(f"the name {repeated[0]!r} is used twice; give each variable its own")
+    numbered = [re.match(r"(\d+)[.)] ", name) for name in labels]
+    if all(numbered) and all(name.rstrip(".").isdecimal() for name in header):
+        # As journals print it: "2. Anxiety" in the rows, and 2 alone in the header.
+        rows, columns = (
+            [found[1] for found in numbered if found],
+            [name.rstrip(".") for name in header],
+        )
     if labels and rows != columns and len(set(rows)) == len(rows):
         if sorted(rows) == sorted(columns):
             return labels, values[:, [columns.index(name) for name in rows]]

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from pcalab.tables import cleaning, meaning
+from pcalab.tables import cleaning
 from pcalab.tables.cells import Cells
 from pcalab.tables.matrix import looks_like_matrix
-from pcalab.tables.meaning import Role
+from pcalab.tables.meaning import columns as meaning
+from pcalab.tables.meaning.columns import Role
+from pcalab.tables.meaning.margins import trim
 from pcalab.tables.names import check_patterns, find_name, matching
 from pcalab.tables.options import Options
 from pcalab.tables.reading import read_cells
@@ -21,7 +23,7 @@ class Account:
     sheet: str | None
     skipped_lines: list[str]
     rows_read: int = 0
-    # Reason → names. A reason is a role, `excluded`, `not chosen`, `colour` or `constant`.
+    # Reason → names. A reason is a role, `excluded`, `not chosen`, `colour`, `constant` or `row`.
     left_out: dict[str, list[str]] = field(default_factory=dict)
     gaps: int = 0
     # The variables with most gaps, and how many each has.
@@ -67,7 +69,7 @@ def read_observations(
 ) -> Observations:
     """`wanted` names a column that describes the rows, such as one to colour by."""
     cells = read_cells(source, options)
-    meaning.drop_footer(cells)
+    trim(cells, excluded=options.exclude)
     if looks_like_matrix(cells):
         raise ValueError(
             "this is square and symmetric, like a covariance or correlation matrix and unlike a "
@@ -93,20 +95,33 @@ def _upright(
 ) -> tuple[Observations, cleaning.Where]:
     roles = meaning.roles(cells)
     header = meaning.column_names(cells, roles)
-    for key in ("columns", "exclude"):
-        check_patterns(key, getattr(options, key), header + (further_names or []))
+    label = meaning.label_column(cells, roles)
+    labels = None if label is None else cells.text(label)
+    check_patterns("columns", options.columns, header + (further_names or []))
+    if options.exclude:
+        check_patterns(
+            "exclude",
+            options.exclude,
+            header + (further_names or [*([] if labels is None else labels)]),
+        )
     account = Account(cells.sheet, cells.skipped)
     aside = find_name(wanted, header) if wanted else None
     columns = _chosen_columns(cells, header, roles, options, aside, account)
     names, values = [header[c] for c in columns], cleaning.take(cells.numbers, columns, axis=1)
     table = Observations(values, names, header, account, np.arange(len(values)))
-    if (label := meaning.label_column(cells, roles)) is not None:
-        table.labels, table.label_name = cells.text(label), cells.names[label]
+    if label is not None:
+        table.labels, table.label_name = labels, cells.names[label]
     table.dates = [name for name, role in zip(header, roles, strict=True) if role == Role.DATE]
     table.wanted = None if aside is None else header[aside]
     for name in filter(None, [*table.dates, table.wanted]):
         table.annotations[name] = cells.text(header.index(name))
-    lines, word = cells.lines, cells.line_word
+    # A name that is no column's may be a row's, such as an outlier's.
+    rows = [name for name in options.exclude if not further_names and not matching([name], header)]
+    if rows and labels is not None:
+        excluded = list(matching(rows, list(labels)))
+        account.left_out["row"] = list(labels[excluded])
+        table.keep_rows(np.delete(table.rows, excluded))
+    lines, word = cells.lines[table.rows], cells.line_word
     return table, lambda row, column: f"{word} {lines[row]}, column {names[column]!r}"
 
 

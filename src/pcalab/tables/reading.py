@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pcalab.tables import meaning
 from pcalab.tables.cells import Cells, from_npy, from_parquet, gathered
+from pcalab.tables.meaning.header import heading
 from pcalab.tables.numerals import NumberReader
 from pcalab.tables.options import Format, check_size
 from pcalab.tables.rows import Rows, as_text, delimited_rows, workbook_rows
@@ -49,7 +49,7 @@ def read_cells(
 
 
 def _from_rows(source: Rows, format_: Format, triangle: bool) -> Cells:
-    names, body, skipped = meaning.heading(source.rows, format_.header, triangle)
+    names, body, skipped = heading(source.rows, format_.header, triangle)
     check_size(0, len(names))
     cells = gathered(source, body, names, _reader(format_, source.delimiter))
     cells.skipped = skipped

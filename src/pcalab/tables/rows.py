@@ -46,10 +46,14 @@ def delimited_rows(raw: BinaryIO, path: Path, format_: Format) -> Rows:
     delimiter = format_.delimiter or _delimiter(head)
     reader = csv.reader(chain(head, text), delimiter=delimiter, skipinitialspace=True, strict=True)
 
+    swallowed = re.compile(rf"({re.escape(delimiter)}-?[\d.]+){{2}}\n")
+
     def rows() -> Iterator[Row]:
         line = 1
         try:
             for cells in reader:
+                if reader.line_num > line and any(swallowed.search(cell) for cell in cells):
+                    raise csv.Error("a quoted cell runs on over rows of numbers")
                 yield line, cells
                 line = reader.line_num + 1
         except csv.Error as error:
@@ -91,6 +95,16 @@ def workbook_rows(raw: BinaryIO, format_: Format) -> Rows:
     else:
         titles = ", ".join(each.title for each in sheets)
         raise ValueError(f"sheet: found no {format_.sheet!r}; use one of: {titles}")
+    written = openpyxl.load_workbook(raw, read_only=True)[sheet.title]
+    for saved, typed in zip(
+        sheet.iter_rows(max_row=60), written.iter_rows(max_row=60), strict=False
+    ):
+        for value, cell in zip(saved, typed, strict=False):
+            if cell.data_type == "f" and value.value is None and value.data_type == "n":
+                raise ValueError(
+                    f"cell {cell.coordinate}: its formula has no saved result; open the workbook "
+                    "and save it again"
+                )
     # Programs often record the used range wrongly.
     sheet.reset_dimensions()
 

@@ -1,13 +1,15 @@
 """Figures and facts for `analysis`."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from pcalab.core.fit import correlation_of
 from pcalab.experiments.analysis import MAX_TABULATED, Findings
-from pcalab.experiments.decomposition import correlation_of
 from pcalab.report.content import Content
 from pcalab.report.plots import maps, scores, spectrum, variables
+from pcalab.trust.verdicts import REASONS
 
 DRAWN_COMPONENTS = 4
 
@@ -18,8 +20,17 @@ def build(findings: Findings) -> Content:
     real = int(np.sum(pca.variances > 1e-20 * pca.variances[0]))
     drawn = min(DRAWN_COMPONENTS, real)
     figures = content.figures
-    figures["scree"] = spectrum.scree(pca)
-    figures["loadings"] = variables.loadings(pca, drawn)
+    figures["scree"] = spectrum.scree(
+        pca, findings.judgement.verdicts if findings.judgement else []
+    )
+    figures["loadings"] = variables.loadings(
+        pca.names, [variables.axis_name(pca, k) for k in range(drawn)], pca.loadings[:, :drawn]
+    )
+    if findings.rotated:
+        titles = [f"Rotated component {k + 1}" for block in findings.rotated for k in block][:6]
+        figures["rotated"] = variables.loadings(
+            pca.names, titles, np.hstack(list(findings.rotated.values()))[:, :6]
+        )
     figures["reconstruction"] = spectrum.reconstruction(pca)
     if len(findings.compared) > MAX_TABULATED:
         figures["correlation"] = variables.heat_map(*_in_pattern_order(findings))
@@ -38,7 +49,30 @@ def build(findings: Findings) -> Content:
     content.facts |= (
         _variable_facts(findings, drawn) | _covariance_facts(findings) | _row_facts(findings)
     )
+    content.facts["runs"] = _runs(findings)
     return content
+
+
+def _runs(findings: Findings) -> list[dict[str, Any]]:
+    """Stretches of components that one sentence can speak for."""
+    verdicts = findings.judgement.verdicts if findings.judgement else []
+    keys = [
+        (each.verdict, each.reason, each.block if each.verdict == "subspace" else 0)
+        for each in verdicts
+    ]
+    runs = []
+    for (verdict, reason, _), members in groupby(range(1, len(keys) + 1), lambda k: keys[k - 1]):
+        numbers, why = list(members), REASONS.get(reason, "").format(row=findings.outlier)
+        runs.append(
+            {
+                "first": numbers[0],
+                "last": numbers[-1],
+                "verdict": verdict,
+                "reason": reason,
+                "why": why,
+            }
+        )
+    return runs
 
 
 def _in_pattern_order(findings: Findings) -> tuple[list[str], np.ndarray]:

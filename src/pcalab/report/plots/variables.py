@@ -33,22 +33,21 @@ def heat_map(names: list[str], correlation: np.ndarray) -> Sheet:
     return sheet
 
 
-def loadings(pca: Decomposition, components: int) -> Sheet:
+def loadings(names: list[str], titles: list[str], columns: np.ndarray) -> Sheet:
     """Every variable where they are few, and else each component's highest and lowest."""
-    few = len(pca.names) <= NAMED_VARIABLES
-    titles = [axis_name(pca, k) for k in range(components)]
-    sheet = Sheet(titles, "Loading", height=0.9 + 0.17 * max(len(pca.names) if few else 12, 5))
-    for axes, values in zip(sheet.axes, pca.loadings.T, strict=False):
+    few = len(names) <= NAMED_VARIABLES
+    sheet = Sheet(titles, "Loading", height=0.9 + 0.17 * max(len(names) if few else 12, 5))
+    for axes, values in zip(sheet.axes, columns.T, strict=True):
         order = np.argsort(-values, kind="stable")
         rows = np.arange(len(values)) if few else np.r_[order[:6], order[-6:]]
         places = np.arange(len(rows)) + (0 if few else 0.6 * (np.arange(len(rows)) >= 6))
         axes.barh(places, values[rows], 0.7, color=np.where(values[rows] >= 0, ORANGE, BLUE))
         axes.axvline(0, color=MUTED, lw=0.8)
-        axes.set_yticks(places, [text.shortened(pca.names[row], 20) for row in rows], size=8.5)
+        axes.set_yticks(places, [text.shortened(names[row], 20) for row in rows], size=8.5)
         axes.set_ylim(places[-1] + 0.7, -0.7)
         axes.set_xlim(
-            1.06 * min(0, pca.loadings[:, :components].min()),
-            1.06 * pca.loadings[:, :components].max(),
+            1.06 * min(0, columns.min()),
+            1.06 * columns.max(),
         )
         axes.locator_params("x", nbins=4)
         axes.grid(axis="y", visible=False)

@@ -1,0 +1,1 @@
+"""Which components of a table to trust, and how many rows a study needs."""
