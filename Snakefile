@@ -5,15 +5,23 @@ import sys
 from snakemake.utils import min_version
 
 from pcalab.pipeline.failures import without_traceback
+from pcalab.pipeline.outline import OUTPUT_VARIABLE, Outline
 from pcalab.pipeline.plan import Plan
 
 min_version("9.27")
 
-# The file is loaded here, not by `configfile:`, which merges studies and reads 1e6 as text.
+# The config is loaded here, not by `configfile:`, which merges studies and reads 1e6 as text.
 with without_traceback():
-    plan = Plan(workflow.config_settings.configfiles, workflow.config_settings.config_args or [])
     if workflow.is_main_process:
-        plan.prepare()
+        given = workflow.config_settings
+        on_cluster = (workflow.resource_settings.nodes or 1) > 1
+        plan = Plan(given.configfiles, given.config_args or [], on_cluster)
+        plan.announce()
+    study = Outline.saved()
+
+
+envvars:
+    OUTPUT_VARIABLE,
 
 
 include: "workflow/rules/common.smk"
@@ -38,5 +46,5 @@ onstart:
 
 
 onsuccess:
-    if plan.folder.index.exists():
-        print(f"Open {plan.folder.index}", file=sys.stderr)
+    if study.folder.index.exists():
+        print(f"Open {study.folder.index}", file=sys.stderr)

@@ -5,7 +5,7 @@
 
 title: Are the verdicts right?
 seed: 1904
-output: results/calibration
+output: ../results-calibration
 
 experiments:
   spectra:

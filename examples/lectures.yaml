@@ -8,7 +8,7 @@
 
 title: Two lectures on PCA
 seed: 2015
-output: results/lectures
+output: ../results-lectures
 
 experiments:
   sat:

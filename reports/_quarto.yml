@@ -1,4 +1,5 @@
 lang: en
+pagetitle: pcalab
 format:
   html:
     minimal: true

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import settings
 
@@ -22,7 +23,7 @@ class Project:
     def __init__(self, folder):
         self.folder = folder
         for name in ("src", "workflow", "reports", "profiles", "data", "examples"):
-            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("results"))
+            shutil.copytree(ROOT / name, folder / name)
         for name in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / name, folder)
         self.results = folder / "results"
@@ -37,23 +38,30 @@ class Project:
         assert old in text
         self.configure(text.replace(old, new), name)
 
-    def start(self, *arguments):
+    def start(self, *arguments, program="snakemake", **options):
         return subprocess.Popen(
-            [sys.executable, "-m", "snakemake", *arguments],
+            [sys.executable, "-m", program, *arguments],
             cwd=self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             start_new_session=True,
+            **options,
         )
 
-    def run(self, *arguments, succeeds=True):
-        process = self.start(*arguments)
+    def run(self, *arguments, succeeds=True, **options):
+        process = self.start(*arguments, **options)
         output, _ = process.communicate(timeout=400)
         assert (process.returncode == 0) == succeeds, output
         assert "Traceback" not in output, output
         return output
+
+    def summary(self, name="mine"):
+        return pd.read_csv(self.results / name / "summary.csv")
+
+    def page(self, name="mine/report.html"):
+        return (self.results / name).read_text(encoding="utf-8")
 
     def blocks(self):
         return {path: path.stat().st_mtime_ns for path in self.results.glob(".store/*/[!.]*")}

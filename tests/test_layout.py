@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pcalab
 
-INDEPENDENT = ["core", "theory", "montecarlo", "tables"]
+INDEPENDENT = ["assets", "core", "theory", "montecarlo", "tables"]
 ORDER = [*INDEPENDENT, "sampling", "trust", "experiments", "study", "report", "pipeline", "cli"]
 
 

@@ -31,7 +31,7 @@ def results(module_project, tmp_path_factory):
     module_project.environment["PCALAB_DOWNLOADS"] = str(mirror / "cache")
     module_project.run("--configfile", "examples/lectures.yaml", "--config", f"mirror={mirror}")
     shutil.rmtree(mirror)
-    return module_project.folder / "examples/results/lectures"
+    return module_project.folder / "results-lectures"
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +90,10 @@ def test_temperature_components(results, texts):
     scores = table(results, "temperatures/scores.csv")
     assert len(scores) == 8760
     assert_allclose(scores.var(ddof=0), variances)
+    assert "Neighbouring rows resemble each other" in texts["temperatures"]
+    first = table(results, "temperatures/components.csv").iloc[0]
+    # As 8,760 independent rows, the interval would be within 3%.
+    assert first.variance_high > 1.5 * first.variance
     assert "2,852 cells" in texts["temperatures"]
     assert {"maps", "time", "scores", "scree"} <= {
         path.stem for path in results.glob("temperatures/figures/*.png")

@@ -19,6 +19,8 @@ experiments:
   one-variable: {{kind: analysis, table: data/penguins.csv, columns: body_mass_g}}
   round: {{kind: geometry, matrix: [[2, 0], [0, 2]]}}
   flat: {{kind: geometry, matrix: [[1, 2], [2, 4]]}}
+  calibration: {{kind: calibration, samples: 40, covariance: {{eigenvalues: [9, 1]}}, precision: 1}}
+  faulty: {{kind: principal_directions, samples: 40, dimension: 5, outliers: [0, 1]}}
   norms-1: {{kind: norm_concentration, dimension: 50}}
   norms-constant: {{kind: norm_concentration, dimension: [1, 5], distribution: rademacher}}
   directions-1: {{kind: principal_directions, samples: 2, dimension: 2, replicates: 2}}

@@ -4,6 +4,8 @@ from helpers import assert_mean, rng
 from numpy.testing import assert_allclose
 from scipy.linalg import toeplitz
 
+from pcalab import simulate
+from pcalab.experiments.eigenvalue_spread import EigenvalueSpread
 from pcalab.sampling.covariances import Covariance
 from pcalab.sampling.distributions import Distribution
 
@@ -73,3 +75,41 @@ def test_distributions_have_their_moments(law, kurtosis, product_of_squares):
     assert_mean(x**2, 1)
     assert_mean(x**4, kurtosis)
     assert_mean(x.prod(axis=1) ** 2, product_of_squares)
+
+
+def sampled(count, **keys):
+    given = {"samples": 2, "dimension": 3, "covariance": {"spikes": [3]}} | keys
+    (setting,) = EigenvalueSpread(**given).settings
+    return setting, setting.draw(rng(), count)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"distribution": {"poisson": 2}},
+        {"column_scales": 3},
+        {"distribution": {"poisson": 2}, "column_scales": 3},
+    ],
+)
+def test_the_truth_is_the_covariance_of_what_is_drawn(keys):
+    setting, x = sampled(300_000, **keys)
+    assert_mean(x[:, :, None] * x[:, None, :], covariance_matrix(setting.truth))
+
+
+def test_dependent_rows_keep_their_covariance_from_the_first_row_on():
+    setting, _ = sampled(2, autocorrelation=0.8)
+    generator = rng()
+    pairs = np.array([setting.draw(generator, 2) for _ in range(20_000)])
+    covariance = covariance_matrix(setting.truth)
+    for first, second, factor in [(0, 0, 1), (1, 1, 1), (0, 1, 0.8)]:
+        assert_mean(pairs[:, first, :, None] * pairs[:, second, None, :], factor * covariance)
+
+
+def test_outliers_are_rows_times_ten_and_get_no_theory():
+    (_, plain), (setting, spoilt) = sampled(50, samples=50), sampled(50, samples=50, outliers=2)
+    assert sorted(np.round(spoilt[:, 0] / plain[:, 0], 9)) == [1] * 48 + [10] * 2
+    summary = simulate(
+        "eigenvalue_spread", samples=50, dimension=3, outliers=[0, 2], replicates=5
+    ).summary
+    assert list(summary.groupby("outliers").theory.count() > 0) == [True, False]
+    assert setting.engine == "dense"

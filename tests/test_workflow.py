@@ -18,14 +18,6 @@ experiments:
 """
 
 
-def summary(project):
-    return pd.read_csv(project.results / "mine/summary.csv")
-
-
-def page(project, name="mine/report.html"):
-    return (project.results / name).read_text(encoding="utf-8")
-
-
 def test_the_workflow_and_python_give_the_same_numbers_on_any_cores(project):
     project.configure(
         STUDY.replace("uniform", "[gaussian, uniform]")
@@ -39,7 +31,7 @@ def test_the_workflow_and_python_give_the_same_numbers_on_any_cores(project):
     for cores in ("1", "4"):
         shutil.rmtree(project.results, ignore_errors=True)
         project.run("--cores", cores, "results/mine/summary.csv")
-        assert_frame_equal(summary(project), expected.summary, check_exact=True)
+        assert_frame_equal(project.summary(), expected.summary, check_exact=True)
         replicates = pd.read_parquet(project.results / "mine/replicates.parquet")
         assert_frame_equal(replicates, expected.replicates, check_exact=True)
 
@@ -47,12 +39,12 @@ def test_the_workflow_and_python_give_the_same_numbers_on_any_cores(project):
 def test_results_follow_every_edit_to_the_config(project):
     project.configure(STUDY)
     project.run()
-    first = summary(project)
+    first = project.summary()
     assert "Nothing to be done" in project.run()
 
     project.edit("config.yaml", "[12]", "[12, 30]")
     project.run()
-    assert set(summary(project).samples) == {12, 30}
+    assert set(project.summary().samples) == {12, 30}
     assert (project.results / "mine/figures/overlap.pdf").exists()
 
     blocks = project.blocks()
@@ -60,30 +52,30 @@ def test_results_follow_every_edit_to_the_config(project):
     shutil.rmtree(project.folder / ".snakemake")
     project.configure(STUDY + "    title: Retitled\n")
     project.run()
-    assert_frame_equal(summary(project), first)
-    assert "Retitled" in page(project) and "Retitled" in page(project, "index.html")
+    assert_frame_equal(project.summary(), first)
+    assert "Retitled" in project.page() and "Retitled" in project.page("index.html")
     assert not (project.results / "mine/figures/overlap.pdf").exists()
     assert (project.results / "mine/figures/my own.png").exists()
     assert project.blocks() == blocks
 
     project.run("--config", "experiments={mine: {replicates: 40}}")
-    assert set(summary(project).replicates) == {40}
-    assert "simulated 40 times" in page(project)
+    assert set(project.summary().replicates) == {40}
+    assert "simulated 40 times" in project.page()
 
 
 def test_results_follow_edits_to_the_code(project):
     project.configure(STUDY)
     project.run()
-    first, blocks = summary(project), project.blocks()
+    first, blocks = project.summary(), project.blocks()
 
     project.edit("reports/principal_directions.qmd", "A fan of directions", "An edited heading")
     assert "summarise" not in project.run()
-    assert "An edited heading" in page(project)
+    assert "An edited heading" in project.page()
     assert project.blocks() == blocks
 
     project.edit("src/pcalab/sampling/distributions.py", "-sqrt(3), sqrt(3)", "-sqrt(12), sqrt(12)")
     project.run("results/mine/summary.csv")
-    assert abs(summary(project).estimate[0] / first.estimate[0] - 4) < 1e-9
+    assert abs(project.summary().estimate[0] / first.estimate[0] - 4) < 1e-9
     # The pages that this run did not remake are gone, not stale.
     assert not list(project.results.rglob("*.html"))
 
@@ -114,5 +106,58 @@ def test_a_users_own_files_are_never_replaced(project):
         (project.results / "mine").mkdir(parents=True, exist_ok=True)
         (project.results / name).write_text("precious")
         assert "pcalab did not write this" in project.run(succeeds=False)
-        assert page(project, name) == "precious"
+        assert project.page(name) == "precious"
         (project.results / name).unlink()
+
+
+def test_edits_keep_finished_work(project):
+    project.configure(STUDY.replace("uniform", "gaussian").replace("20", "1024"))
+    tables = "results/mine/summary.csv"
+    assert "mine: simulating 1,024 replicates in 1 of 1 settings; reusing 0" in project.run(tables)
+    first, blocks = pd.read_parquet(project.results / "mine/replicates.parquet"), project.blocks()
+
+    project.edit("config.yaml", "[12]", "[30, 12]")
+    assert "simulating 1,024 replicates in 1 of 2 settings; reusing 1,024" in project.run(tables)
+    project.edit("config.yaml", "[30, 12]", "[12]")
+    project.edit("config.yaml", "1024", "5000")
+    assert "simulating 3,976 replicates in 1 of 1 settings; reusing 1,024" in project.run(tables)
+    assert_frame_equal(pd.read_parquet(project.results / "mine/replicates.parquet")[:1024], first)
+    assert project.blocks().items() > blocks.items()
+
+    blocks = project.blocks()
+    project.edit("config.yaml", "mine:", "renamed:")
+    assert "nothing to simulate" in project.run()
+    assert project.blocks() == blocks
+    assert "mine/" not in project.page("index.html") and (project.folder / tables).exists()
+
+    (project.results / ".store/notes.txt").write_text("mine")
+    assert "Removed 0" not in project.run("clean", program="pcalab.cli")
+    assert "Removed 0" in project.run("clean")
+    left = project.blocks()
+    assert left.items() < blocks.items() and (project.results / ".store/notes.txt").exists()
+    project.run("--forceall", "results/renamed/summary.csv")
+    assert project.blocks() == left
+
+
+def test_precision_gives_the_numbers_that_python_gives(project):
+    project.configure(
+        STUDY.replace("replicates: 20", "precision: 0.004\n    replicates: 3000").replace(
+            "[12]", "[6, 60]"
+        )
+    )
+    project.run()
+    keys = {
+        "samples": [6, 60],
+        "dimension": 4,
+        "covariance": {"spikes": [3]},
+        "distribution": "uniform",
+    }
+    expected = simulate("principal_directions", precision=0.004, replicates=3000, seed=7, **keys)
+    assert_frame_equal(project.summary(), expected.summary, check_exact=True)
+    capped, reached = expected.summary.query("statistic == 'overlap_mean'").itertuples()
+    assert (
+        capped.replicates == 3000
+        and capped.mcse > 0.004 >= reached.mcse
+        and reached.replicates < 1000
+    )
+    assert "was not reached</strong> in 1 of the 2 settings" in project.page()

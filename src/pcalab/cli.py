@@ -1,6 +1,7 @@
 """The `pcalab` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -10,6 +11,53 @@ from typing import Any
 SWITCHES = ("standardize", "transpose", "header")
 LISTS = ("columns", "exclude", "highlight", "missing_values")
 SPELLINGS = {"color": "colour", "standardize": "standardise"}
+
+
+def init(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    """start a study in a new folder"""
+    from pcalab.pipeline import starting
+
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument(
+        "--example", choices=starting.examples(), help="start from this, not from the default study"
+    )
+    given = parser.parse_args(arguments)
+    starting.init(given.folder, given.example)
+    print(f"Wrote {given.folder / 'config.yaml'}. In that folder, run: pcalab run")
+
+
+def run(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    """run the study in config.yaml; any further option goes to Snakemake"""
+    from pcalab.assets import ROOT
+    from pcalab.pipeline.plan import CONFIG_VARIABLE
+
+    parser.add_argument("--configfile", type=Path, help="another study than config.yaml")
+    parser.allow_abbrev = False
+    given, options = parser.parse_known_args(arguments)
+    if given.configfile:
+        os.environ[CONFIG_VARIABLE] = str(given.configfile.absolute())
+
+    from snakemake.cli import main as snakemake
+
+    profile = ROOT / "profiles" / "default"
+    snakemake(
+        ["--workflow-profile", str(profile), "--snakefile", str(ROOT / "Snakefile"), *options]
+    )
+
+
+def clean(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    """remove the stored blocks that the study no longer uses"""
+    from pcalab.pipeline.cleaning import clear_unused
+    from pcalab.pipeline.folders import StudyFolder, lock
+    from pcalab.pipeline.plan import study_from
+
+    parser.add_argument(
+        "--configfile", type=Path, nargs=1, default=[], help="another study than config.yaml"
+    )
+    study = study_from(parser.parse_args(arguments).configfile, [])
+    folder = StudyFolder(study.output)
+    with lock(folder.work):
+        print(clear_unused(folder.store, study.entries))
 
 
 def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
@@ -96,7 +144,7 @@ def _normalised(arguments: list[str]) -> list[str]:
 
 
 COMMANDS: dict[str, Callable[[argparse.ArgumentParser, list[str]], None]] = {
-    command.__name__: command for command in (analyze, plan)
+    command.__name__: command for command in (init, run, clean, analyze, plan)
 }
 
 

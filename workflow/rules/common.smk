@@ -2,14 +2,23 @@ import re
 from pathlib import Path
 
 PYTHON = sys.executable
-OUTPUT = str(plan.folder.root)
-EACH = plan.folder.experiment("{name}")
+OUTPUT = str(study.folder.root)
+EACH = study.folder.experiment("{name}")
 
 
 def any_of(names):
     return "|".join(map(re.escape, names))
 
 
+def megabytes(wildcards, attempt):
+    return attempt * study.experiments[wildcards.name].megabytes
+
+
+def minutes(wildcards, attempt):
+    return attempt * study.experiments[wildcards.name].minutes
+
+
 wildcard_constraints:
-    name=any_of(plan.experiments),
+    name=any_of(study.experiments),
     part=r"\d+",
+    parts=r"\d+",

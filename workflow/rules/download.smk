@@ -1,7 +1,8 @@
 rule download:
     """Fetches the remote files that the user's cache lacks."""
     output:
-        plan.folder.downloaded,
+        study.folder.downloaded,
+    localrule: True
     priority: 1
     message:
         "download"

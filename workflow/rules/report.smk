@@ -1,11 +1,13 @@
 from pcalab.report import quarto
 
-QUARTO = [] if quarto.on_path() else [ancient(str(quarto.INSTALLED))]
+QUARTO = ancient(study.quarto)
 
 
 rule install_quarto:
     output:
         quarto.INSTALLED,
+    # On the login node, since a cluster's other nodes may have no network.
+    localrule: True
     # First, so that a missing network shows before a long simulation and not after it.
     priority: 1
     shell:
@@ -23,6 +25,10 @@ rule report:
         EACH.report,
         EACH.card,
         EACH.cover,
+    threads: 1
+    resources:
+        mem_mb=megabytes,
+        runtime=minutes,
     message:
         "report on {wildcards.name}"
     shell:
@@ -31,11 +37,12 @@ rule report:
 
 rule index:
     input:
-        plan.folder.index_spec,
-        expand([str(path) for path in rules.report.output], name=plan.experiments),
+        study.folder.index_spec,
+        expand([str(path) for path in rules.report.output], name=study.experiments),
         QUARTO,
     output:
-        plan.folder.index,
+        study.folder.index,
+    localrule: True
     message:
         "index of the reports"
     shell:

@@ -50,6 +50,7 @@ class Truth(NamedTuple):
 
 class Calibration(SamplePCA):
     kind = "calibration"
+    headline = "wrong_verdict_rate"
     optional_parameters = (*SamplePCA.optional_parameters, "standardize")
 
     standardize: Axis[bool] = Field(
@@ -91,8 +92,8 @@ class Calibration(SamplePCA):
         return 0.004 + 40 * dense.seconds(setting)
 
     def block(self, setting: Setting, rng: np.random.Generator, start: int, size: int) -> Draws:
-        data, others = rng.spawn(2)
-        found = [_scored(setting, setting.draw(data, setting.samples), others) for _ in range(size)]
+        (others,) = rng.spawn(1)
+        found = [_scored(setting, setting.draw(rng, setting.samples), others) for _ in range(size)]
         return {name: np.array([each[name] for each in found], dtype=float) for name in found[0]}
 
     def replicate_columns(self, draws: Draws) -> Draws:

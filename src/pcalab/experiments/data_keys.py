@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from pcalab.tables.matrix import Matrix
     from pcalab.tables.observations import Observations
 
+# Data up to this size is read once before any job, so that a fault in it stops the run at once.
+TRIAL_BYTES = 3_000_000
 TABLE_ONLY = ("transpose", "missing", "transform", "ddof", "metadata", "color", "row_order")
 DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -49,7 +51,8 @@ def _encoding(name: str) -> str:
         ) from None
 
 
-Names = Annotated[list[Text], BeforeValidator(_listed)]
+OneOrMore = str | float | list[str | float]
+Names = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=OneOrMore)]
 
 
 class ReadingKeys(Keys):
@@ -65,7 +68,10 @@ class ReadingKeys(Keys):
     missing: Annotated[Literal["drop_rows", "mean", "forward_fill"], BeforeValidator(spelt)] = (
         Field("drop_rows", description="what to do about gaps: drop_rows, mean or forward_fill")
     )
-    missing_values: Annotated[list[float | str], BeforeValidator(_codes)] | None = Field(
+    missing_values: (
+        Annotated[list[float | str], BeforeValidator(_codes, json_schema_input_type=OneOrMore)]
+        | None
+    ) = Field(
         None,
         description="codes that mark a gap, such as -99; none says that there are no such codes",
     )
@@ -194,6 +200,18 @@ class DataExperiment(ReadingKeys, DataKeys, Experiment):
 
     def files(self) -> list[Path]:
         return [source for source in self.sources() if isinstance(source, Path)]
+
+    def all_files(self) -> list[Path]:
+        lists = [each.checksums for each in self.sources() if isinstance(each, StationFiles)]
+        return self.files() + list(filter(None, lists))
+
+    def try_inputs(self) -> None:
+        files = self.files() + [each.path for each in self.downloads()]
+        if (
+            all(map(Path.exists, files))
+            and sum(path.stat().st_size for path in files) < TRIAL_BYTES
+        ):
+            self.load()
 
     def downloads(self) -> list[Download | Stations]:
         return [

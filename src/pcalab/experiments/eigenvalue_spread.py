@@ -22,6 +22,7 @@ KEPT_EIGENVALUES = 20_000
 
 class EigenvalueSpread(SamplePCA):
     kind = "eigenvalue_spread"
+    headline = "largest_mean"
     cross_checked = ("largest_mean", "smallest_mean", "eigenvalue_second_moment")
 
     def default_components(self, spikes: int) -> int:

@@ -21,7 +21,7 @@ def noise(setting: Setting) -> float | None:
 def bulk_noise(setting: Setting) -> float | None:
     """The same for the Marchenko-Pastur density alone, which needs no fourth moment."""
     applies = setting.distribution.has_independent_coordinates and setting.dimension > 1
-    return setting.spectrum.noise if applies and setting.is_plain else None
+    return setting.spectrum.noise if applies and setting.has_theory else None
 
 
 def is_hidden(setting: Setting, component: int) -> bool:
@@ -55,7 +55,7 @@ def component_limit(setting: Setting, component: int) -> spikes.Limit | None:
 
 def overlap(setting: Setting, component: int) -> Theory | None:
     spectrum, law = setting.spectrum, setting.distribution
-    if not setting.is_plain:
+    if not setting.has_theory:
         return None
     if spectrum.is_white:
         # Rows of ±1 can tie sample eigenvalues, and then the solver breaks the symmetry.

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -15,9 +16,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
     ValidationInfo,
+    field_validator,
     model_validator,
 )
+from pydantic_core import CoreSchema, core_schema
 
 from pcalab.tables.remote import Download
 from pcalab.tables.uscrn import Stations
@@ -57,18 +62,30 @@ def depth(value: Any) -> int:
     return levels
 
 
-def axis_of(value_depth: int) -> BeforeValidator:
-    """One value, itself a list nested `value_depth` deep, is an axis of length one."""
+@dataclass(frozen=True)
+class AxisOf:
+    """Marks a list as an axis. One value, itself a list nested `value_depth` deep, will do too."""
 
-    def wrap(value: Any) -> Any:
+    value_depth: int
+
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        return core_schema.no_info_before_validator_function(self._wrapped, handler(source))
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        many = handler(schema)
+        return {"anyOf": [many["items"], many]}
+
+    def _wrapped(self, value: Any) -> Any:
         value = as_lists(value)
         if value == []:
             raise ValueError("found an empty list; give at least one value")
-        if value_depth == 1 and depth(value) == 0:
+        if self.value_depth == 1 and depth(value) == 0:
             return [[value]]
-        return value if depth(value) > value_depth else [value]
-
-    return BeforeValidator(wrap)
+        return value if depth(value) > self.value_depth else [value]
 
 
 def _number(value: Any) -> Any:
@@ -104,7 +121,7 @@ Seed = Annotated[Whole, Field(ge=0)]
 Text = Annotated[str, BeforeValidator(_text)]
 Title = Annotated[Text, Field(min_length=1, max_length=300)]
 FilePath = Annotated[Path, AfterValidator(beside_config)]
-Axis = Annotated[list[T], axis_of(0)]
+Axis = Annotated[list[T], AxisOf(0)]
 
 
 class Keys(BaseModel):
@@ -143,6 +160,17 @@ class Experiment(Keys):
         None, description="plain text to show under the heading"
     )
 
+    report: FilePath | None = Field(
+        None, description="your own .qmd, to render in place of the built-in page"
+    )
+
+    @field_validator("report")
+    @classmethod
+    def _is_a_page(cls, path: Path) -> Path:
+        if path.suffix != ".qmd" or not path.is_file():
+            raise ValueError(f"found {path}, which is not an existing .qmd file")
+        return path
+
     @property
     @abstractmethod
     def outputs(self) -> tuple[str, ...]:
@@ -151,6 +179,13 @@ class Experiment(Keys):
     def files(self) -> list[Path]:
         """The user's files that it reads."""
         return []
+
+    def all_files(self) -> list[Path]:
+        """Also those that only say where to find others."""
+        return self.files()
+
+    def try_inputs(self) -> None:
+        """Raises ValueError for a fault in a user's data or code that is quick to find."""
 
     def downloads(self) -> list[Download | Stations]:
         return []

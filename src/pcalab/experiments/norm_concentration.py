@@ -5,10 +5,19 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from pcalab import montecarlo
 from pcalab.experiments.keys import Axis
-from pcalab.experiments.simulation import Dimension, Draws, Simulation, Theory, exact, limit
+from pcalab.experiments.simulation import (
+    DIMENSION,
+    Dimension,
+    Draws,
+    Simulation,
+    Theory,
+    exact,
+    limit,
+)
 from pcalab.montecarlo import Estimate
 from pcalab.sampling.setting import Setting
 from pcalab.theory import norms
@@ -19,9 +28,10 @@ CHUNK_CELLS = 2**15
 
 class NormConcentration(Simulation):
     kind = "norm_concentration"
+    headline = "norm_ratio"
     parameters = ("dimension", "covariance", "distribution")
 
-    dimension: Axis[Dimension] = []
+    dimension: Axis[Dimension] = Field([], description=DIMENSION)
 
     def axes(self) -> list[list[Any]]:
         return [list(self.dimension) or [None]]

@@ -3,19 +3,19 @@
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from pcalab.core.fit import pca_from_covariance
 from pcalab.experiments.keys import (
     Axis,
+    AxisOf,
     FilePath,
     Keys,
     Number,
     Whole,
     as_lists,
-    axis_of,
     spelt,
     suggestion,
 )
@@ -84,14 +84,16 @@ class _OneForm(Keys):
 
 
 class CovarianceKeys(_OneForm):
+    short_schema: ClassVar = {"const": "identity"}
+
     name: Literal["identity"] = "identity"
-    spikes: Annotated[list[Spikes], axis_of(1)] = []
+    spikes: Annotated[list[Spikes], AxisOf(1)] = []
     support: Axis[Annotated[Whole, Field(ge=1)]] = []
-    eigenvalues: Annotated[list[Eigenvalues], axis_of(1)] = []
+    eigenvalues: Annotated[list[Eigenvalues], AxisOf(1)] = []
     ar1: Axis[Annotated[Number, Field(ge=-0.9999, le=0.9999)]] = []
     equicorrelation: Axis[Annotated[Number, Field(gt=-1, lt=1)]] = []
     power_law: Axis[Annotated[Number, Field(ge=0, le=10)]] = []
-    matrix: Annotated[list[Rows], axis_of(2)] = []
+    matrix: Annotated[list[Rows], AxisOf(2)] = []
     file: Axis[FilePath] = []
 
     @classmethod
@@ -126,6 +128,8 @@ class CovarianceKeys(_OneForm):
 
 
 class DistributionKeys(_OneForm):
+    short_schema: ClassVar = {"enum": list(KURTOSIS)}
+
     name: Literal["gaussian", "uniform", "rademacher", "laplace"] = "gaussian"
     student_t: Axis[Freedom] = []
     multivariate_t: Axis[Freedom] = []

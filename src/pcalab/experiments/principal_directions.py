@@ -1,28 +1,91 @@
 """How far the principal directions of a sample lie from those of its population."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from math import acos, degrees, sqrt
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from pcalab import montecarlo
 from pcalab.experiments import expectations
+from pcalab.experiments.function_keys import FunctionKeys, check_callable, names_a_function
+from pcalab.experiments.keys import Axis, spelt
 from pcalab.experiments.sample_pca import SamplePCA
-from pcalab.experiments.simulation import Draws, Theory, exact, limit
+from pcalab.experiments.simulation import Draws, Theory, check_distinct, exact, limit
 from pcalab.montecarlo import Estimate
 from pcalab.sampling import banded, dense, reduced
+from pcalab.sampling.methods import BUILT_IN, Method
 from pcalab.sampling.setting import Setting
+from pcalab.sampling.user_code import UserFunction
 from pcalab.theory import spikes
 from pcalab.theory.exact import random_angle_quantile
 
 ANGLE_QUANTILES = {"angle_q05": 0.05, "angle_median": 0.5, "angle_q95": 0.95}
 # Anderson's formula is the first term of an expansion in the squared sine.
 MAX_SINE_SQUARED = 0.25
+Methods = Annotated[
+    Annotated[Literal["pca", "spatial_sign"], BeforeValidator(spelt), Tag("<built-in>")]
+    | Annotated[FunctionKeys, Tag("<function>")],
+    Discriminator(
+        lambda given: (
+            "<function>" if names_a_function(given) or isinstance(given, dict) else "<built-in>"
+        )
+    ),
+]
 
 
 class PrincipalDirections(SamplePCA):
     kind = "principal_directions"
     cross_checked = ("eigenvalue_mean", "overlap_mean")
+
+    headline = "overlap_mean"
+    optional_parameters = (*SamplePCA.optional_parameters, "method")
+
+    method: Axis[Methods] = Field(
+        "pca",
+        validate_default=True,
+        description=(
+            "pca, spatial_sign or your own function, all on the same samples; the first is the "
+            "baseline"
+        ),
+    )
+
+    @cached_property
+    def methods(self) -> list[Method]:
+        found = []
+        for keys in self.method:
+            found += (
+                [Method(keys)]
+                if isinstance(keys, str)
+                else [Method(*each) for each in keys.variants]
+            )
+        check_distinct("method", found, reserved=BUILT_IN)
+        return list(dict.fromkeys(found))
+
+    def axes(self) -> list[list[Any]]:
+        # Last, so that the methods of one setting stand together.
+        return [*super().axes(), self.methods]
+
+    def setting(self, common: dict[str, Any], *values: Any) -> Setting:
+        if not all(method.is_pca for method in self.methods):
+            if common["engine"] == "reduced":
+                raise ValueError(
+                    "engine: found reduced, but other methods need real samples; use auto"
+                )
+            common = common | {"engine": "dense"}
+        return replace(super().setting(common, *values[:-1]), method=values[-1])
+
+    def functions(self) -> list[UserFunction]:
+        return super().functions() + [each.function for each in self.methods if each.function]
+
+    def try_inputs(self) -> None:
+        super().try_inputs()
+        for each in self.methods:
+            if each.function:
+                check_callable(each.function, "method")
 
     def default_components(self, spikes: int) -> int:
         return spikes or 3
@@ -39,12 +102,13 @@ class PrincipalDirections(SamplePCA):
 
     def block(self, setting: Setting, rng: np.random.Generator, start: int, size: int) -> Draws:
         engine = dense if setting.engine == "dense" else reduced
-        eigenvalues, cosines = engine.components(setting, rng, size)
+        eigenvalues, cosines, spans = engine.components(setting, rng, size)
         squares = np.square(cosines)
+        shared = (squares if spans is None else np.square(spans)).sum(axis=(1, 2))
         return {
             "eigenvalue": eigenvalues,
             "overlap": np.minimum(np.diagonal(squares, axis1=1, axis2=2), 1),
-            "subspace_overlap": np.minimum(squares.sum(axis=(1, 2)) / setting.components, 1),
+            "subspace_overlap": np.minimum(shared / setting.components, 1),
         }
 
     def replicate_columns(self, draws: Draws) -> Draws:
@@ -63,6 +127,14 @@ class PrincipalDirections(SamplePCA):
             for name, quantile in zip(ANGLE_QUANTILES, quantiles, strict=True):
                 yield name, k, quantile
         yield "subspace_overlap_mean", None, montecarlo.mean(draws["subspace_overlap"])
+
+    def differences(
+        self, draws: Draws, baseline: Draws
+    ) -> Iterator[tuple[str, int | None, Estimate]]:
+        for k, gains in enumerate((draws["overlap"] - baseline["overlap"]).T, 1):
+            yield "overlap_difference", k, montecarlo.mean(gains)
+        gains = draws["subspace_overlap"] - baseline["subspace_overlap"]
+        yield "subspace_overlap_difference", None, montecarlo.mean(gains)
 
     def moments_needed(self, setting: Setting, component: int | None) -> dict[str, float]:
         # It takes k wild rows to carry the k-th eigenvalue away.

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from pcalab.experiments.keys import Axis, Number, Whole
-from pcalab.experiments.simulation import MAX_DIMENSION, Dimension, Simulation
+from pcalab.experiments.simulation import DIMENSION, MAX_DIMENSION, Dimension, Simulation
 from pcalab.sampling import dense, reduced
 from pcalab.sampling.setting import Setting
 
@@ -27,10 +27,18 @@ class SamplePCA(Simulation):
     )
     optional_parameters: ClassVar[tuple[str, ...]] = FAULTS
 
-    samples: Axis[Annotated[Whole, Field(ge=2, le=MAX_SAMPLES)]] = []
-    dimension: Axis[Dimension] = []
-    aspect_ratio: Axis[Annotated[Number, Field(ge=1e-9, le=1e7)]] = []
-    components: Axis[Annotated[Whole, Field(ge=1, le=MAX_COMPONENTS)]] = []
+    samples: Axis[Annotated[Whole, Field(ge=2, le=MAX_SAMPLES)]] = Field(
+        [], description="n, the rows of one sample; give two of samples, dimension and aspect_ratio"
+    )
+    dimension: Axis[Dimension] = Field([], description=DIMENSION)
+    aspect_ratio: Axis[Annotated[Number, Field(ge=1e-9, le=1e7)]] = Field([], description="p / n")
+    components: Axis[Annotated[Whole, Field(ge=1, le=MAX_COMPONENTS)]] = Field(
+        [],
+        description=(
+            "how many to follow; by default the number of spikes, else up to 3 directions or 1 "
+            "eigenvalue"
+        ),
+    )
     autocorrelation: Axis[Annotated[Number, Field(ge=-0.9999, le=0.9999)]] = Field(
         [0.0], description="the correlation of each row with the one before, as in AR(1)"
     )

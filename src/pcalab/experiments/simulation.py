@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -11,22 +11,32 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from pcalab.experiments.keys import Axis, Experiment, Seed, Whole, spelt
+from pcalab import montecarlo
+from pcalab.experiments.function_keys import FunctionKeys, check_callable, names_a_function
+from pcalab.experiments.keys import Axis, Experiment, Number, Seed, Whole, spelt
 from pcalab.experiments.population_keys import CovarianceKeys, DistributionKeys
 from pcalab.montecarlo import Estimate
 from pcalab.sampling.covariances import Covariance
-from pcalab.sampling.distributions import Distribution
+from pcalab.sampling.distributions import KURTOSIS, Distribution
+from pcalab.sampling.methods import Method
 from pcalab.sampling.setting import Setting
+from pcalab.sampling.user_code import UserFunction
 
 MAX_DIMENSION = 10_000_000
 MAX_SETTINGS = 10_000
 MAX_ROWS_PER_SETTING = 5_000_000
 MAX_ROWS = 200_000_000
 MAX_HOURS = 1000
+PRECISION_CAP = 1_000_000
 
 Dimension = Annotated[Whole, Field(ge=1, le=MAX_DIMENSION)]
+DIMENSION = "p, the number of variables; a covariance may fix it"
+Distributions = Annotated[
+    Annotated[DistributionKeys, Tag("<built-in>")] | Annotated[FunctionKeys, Tag("<function>")],
+    Discriminator(lambda given: "<function>" if names_a_function(given) else "<built-in>"),
+]
 # Arrays whose first axis is the replicate. One may stop short, to keep only a few examples.
 Draws = dict[str, np.ndarray]
 
@@ -61,11 +71,41 @@ class Simulation(Experiment):
     # The statistics on which the two engines are compared.
     cross_checked: ClassVar[tuple[str, ...]] = ()
 
-    covariance: Axis[CovarianceKeys] = Field(default="identity", validate_default=True)
-    distribution: Axis[DistributionKeys] = Field(default="gaussian", validate_default=True)
-    replicates: Axis[Annotated[Whole, Field(ge=2, le=MAX_ROWS_PER_SETTING)]] = [1000]
-    engine: Axis[Annotated[Literal["auto", "dense", "reduced"], BeforeValidator(spelt)]] = ["auto"]
-    seed: Seed | None = None
+    # The statistic whose standard error `precision` bounds; of the first component, if it has one.
+    headline: ClassVar[str]
+
+    covariance: Axis[CovarianceKeys] = Field(
+        "identity", validate_default=True, description="the population's covariance; see below"
+    )
+    distribution: Axis[Distributions] = Field(
+        "gaussian", validate_default=True, description="the distribution of a row; see below"
+    )
+    replicates: Axis[Annotated[Whole, Field(ge=2, le=MAX_ROWS_PER_SETTING)]] = Field(
+        [1000],
+        description=(
+            "how often each setting is simulated; with precision, the cap, by default 1,000,000"
+        ),
+    )
+    precision: Annotated[Number, Field(gt=0)] | None = Field(
+        None, description="simulate until the headline statistic has this standard error"
+    )
+    engine: Axis[Annotated[Literal["auto", "dense", "reduced"], BeforeValidator(spelt)]] = Field(
+        ["auto"],
+        description=(
+            "dense draws every sample; reduced is an exact shortcut, which auto takes where it "
+            "applies"
+        ),
+    )
+    seed: Seed | None = Field(None, description="a seed for this experiment alone")
+
+    @classmethod
+    def from_shorthand(cls, given: Any) -> Any:
+        keys = set(map(spelt, given))
+        return (
+            given | {"replicates": PRECISION_CAP}
+            if "precision" in keys and "replicates" not in keys
+            else given
+        )
 
     @abstractmethod
     def axes(self) -> list[list[Any]]:
@@ -105,11 +145,35 @@ class Simulation(Experiment):
     def replicate_columns(self, draws: Draws) -> Draws:
         """The columns of replicates.parquet: (R,), or (R, k) for a row for each component."""
 
-    def summarise(self, setting: Setting, draws: Draws) -> list[Statistic]:
-        estimates = list(self.estimates(setting, draws))
+    def differences(
+        self, draws: Draws, baseline: Draws
+    ) -> Iterator[tuple[str, int | None, Estimate]]:
+        """From another method's draws on the same samples, over the replicates that both have."""
+        return iter(())
+
+    def headline_error(self, setting: Setting, draws: Draws) -> float:
+        return next(
+            found.error
+            for name, _, found in self.estimates(setting, draws)
+            if name == self.headline
+        )
+
+    def summarise(
+        self, setting: Setting, draws: Draws, baseline: Draws | None = None
+    ) -> list[Statistic]:
+        failed = draws.get("failed", np.zeros(setting.replicates, dtype=bool))
+        estimates = list(self.estimates(setting, draws)) if np.sum(~failed) >= 2 else []
+        if baseline is not None:
+            other = baseline.get("failed", np.zeros_like(failed))
+            if np.sum(both := ~failed & ~other) >= 2:
+                estimates += self.differences(
+                    _only(draws, both[~failed]), _only(baseline, both[~other])
+                )
+        if "failed" in draws:
+            estimates.append(("failure_rate", None, montecarlo.mean(failed)))
         components = {component for _, component, _ in estimates}
         theory = {
-            component: self.theory(setting, component) if setting.is_plain else {}
+            component: self.theory(setting, component) if setting.has_theory else {}
             for component in components
         }
         needed = {component: self.moments_needed(setting, component) for component in components}
@@ -125,7 +189,16 @@ class Simulation(Experiment):
         return ("summary.csv", "replicates.parquet")
 
     def files(self) -> list[Path]:
-        return [path for keys in self.covariance for path in keys.file]
+        code = [file for function in self.functions() for file in function.files]
+        return [path for keys in self.covariance for path in keys.file] + list(dict.fromkeys(code))
+
+    def functions(self) -> list[UserFunction]:
+        return [each.function for each in self._distributions() if each.function]
+
+    def try_inputs(self) -> None:
+        for each in self._distributions():
+            if each.function:
+                check_callable(each.function, "distribution")
 
     @cached_property
     def settings(self) -> list[Setting]:
@@ -149,24 +222,39 @@ class Simulation(Experiment):
         return {
             "covariance": list(dict.fromkeys(each.covariance.label for each in self.settings)),
             "distribution": list(dict.fromkeys(each.distribution.label for each in self.settings)),
+            "method": list(dict.fromkeys(each.method.label for each in self.settings)),
             "engine": list(dict.fromkeys(each.engine for each in self.settings)),
         }
 
     @model_validator(mode="after")
     def _feasible(self) -> Self:
+        if self.precision:
+            self._check_precision()
         rows = [setting.replicates * setting.components for setting in self.settings]
-        if max(rows) > MAX_ROWS_PER_SETTING or sum(rows) > MAX_ROWS:
+        if max(rows) > MAX_ROWS_PER_SETTING or (sum(rows) > MAX_ROWS and not self.precision):
             raise ValueError(
                 f"replicates: times components, that is {max(rows):,} rows for one setting and "
                 f"{sum(rows):,} in all; the limits are {MAX_ROWS_PER_SETTING:,} and {MAX_ROWS:,}"
             )
         hours = sum(self.seconds(each) * each.replicates for each in self.settings) / 3600
-        if hours > MAX_HOURS:
+        if hours > MAX_HOURS * (10 if self.precision else 1):
             raise ValueError(
                 f"replicates: at these sizes they would take about {hours:,.0f} hours on one core; "
                 f"the limit is {MAX_HOURS:,}, so ask for fewer or smaller"
             )
         return self
+
+    def _check_precision(self) -> None:
+        if len(self.replicates) > 1:
+            raise ValueError("replicates: with precision it is the cap, so give one number")
+        for setting in self.settings:
+            if not setting.distribution.has_moment(
+                self.moments_needed(setting, 1).get(self.headline, 0)
+            ):
+                raise ValueError(
+                    f"precision: {self.headline} has no standard error under "
+                    f"{setting.distribution.label}; give replicates instead"
+                )
 
     def _covariances(self) -> list[Covariance]:
         choices = list(dict.fromkeys(each for keys in self.covariance for each in keys.choices))
@@ -178,4 +266,37 @@ class Simulation(Experiment):
         ]
 
     def _distributions(self) -> list[Distribution]:
-        return [each for keys in self.distribution for each in keys.choices]
+        found = []
+        for keys in self.distribution:
+            if isinstance(keys, FunctionKeys):
+                found += [
+                    Distribution(label, function=function) for label, function in keys.variants
+                ]
+            else:
+                found += keys.choices
+        check_distinct(
+            "distribution", found, reserved=[*KURTOSIS, "student_t", "multivariate_t", "poisson"]
+        )
+        return found
+
+
+def check_distinct(
+    key: str, choices: Sequence[Distribution | Method], reserved: Sequence[str]
+) -> None:
+    labels = Counter(each.label for each in dict.fromkeys(choices))
+    for each in choices:
+        if labels[each.label] > 1 or (each.function and each.label in reserved):
+            raise ValueError(
+                f"{key}: the name {each.label!r} is taken; give each function a name: of its own"
+            )
+
+
+def failures(setting: Setting, statistics: list[Statistic]) -> int:
+    rates = (each.estimate.value for each in statistics if each.name == "failure_rate")
+    return round(next(rates, 0) * setting.replicates)
+
+
+def _only(draws: Draws, chosen: np.ndarray) -> Draws:
+    return {
+        name: values[chosen] for name, values in draws.items() if name not in ("failed", "error")
+    }

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     AfterValidator,
@@ -66,6 +66,8 @@ class _Fetched(Keys):
 
 
 class Address(_Fetched):
+    short_schema: ClassVar = {"type": "string"}
+
     url: Annotated[str, AfterValidator(_address)]
     sha256: Checksum | None = None
 
@@ -126,7 +128,11 @@ Source = Annotated[
     Annotated[FilePath, Tag("<path>")]
     | Annotated[Address, Tag("<address>")]
     | Annotated[StationFiles, Tag("<stations>")]
-    | Annotated[list[list[str]], BeforeValidator(_typed_rows), Tag("<rows>")],
+    | Annotated[
+        list[list[str]],
+        BeforeValidator(_typed_rows, json_schema_input_type=list[list[Any]]),
+        Tag("<rows>"),
+    ],
     Discriminator(_form),
 ]
 

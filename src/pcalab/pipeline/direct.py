@@ -24,7 +24,7 @@ def analyze(keys: dict[str, Any], output: Path) -> Path:
     folder = ExperimentFolder(output, output / ".work", Store(output / ".store"))
     planned = Planned(Study("pcalab", Path.cwd(), None, output, [entry]), entry, folder)
     planned.check_files()
-    planned.try_data()
+    planned.try_inputs()
     with lock(folder.work):
         planned.write_specs()
         planned.withdraw_outdated()

@@ -8,12 +8,12 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from pcalab.report import SIGNATURE
 from pcalab.study.messages import ConfigError
-from pcalab.study.storage import write_text
+from pcalab.study.storage import TEMPORARY, write_text
 from pcalab.study.store import Store
 
-SIGNATURE = b'<meta name="creator" content="pcalab">'
-_OWN_NAME = re.compile(r"(figures/)?[\w-]+\.\w+")
+_OWN_NAME = re.compile(r"(figures/|failures/)?[\w-]+\.\w+")
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class StudyFolder:
     @property
     def index_spec(self) -> Path:
         return self.work / "index.json"
+
+    @property
+    def outline(self) -> Path:
+        return self.work / "outline.json"
 
     @property
     def downloaded(self) -> Path:
@@ -83,8 +87,12 @@ class ExperimentFolder:
         """Lists the tables and figures that pcalab wrote, so that it removes no others."""
         return self.work / "written.txt"
 
-    def receipt(self, part: int | str) -> Path:
-        return self.work / f"simulated-{part}"
+    def job_lock(self) -> BaseFileLock:
+        """A job can outlive a run that was killed; the next run's job waits for it."""
+        return FileLock(self.work / "job.lock")
+
+    def receipt(self, part: int | str, parts: int | str) -> Path:
+        return self.work / f"simulated-{part}-of-{parts}"
 
     def written(self) -> list[Path]:
         names = []
@@ -116,7 +124,7 @@ class ExperimentFolder:
         """Removes our files from the results, or from one folder of them."""
         ours = self.written()
         gone = [path for path in ours if path.is_relative_to(self.results / folder)]
-        for path in gone:
+        for path in [*gone, *(self.results / folder).glob(f"{TEMPORARY}*")]:
             path.unlink(missing_ok=True)
         self.note_written([path for path in ours if path not in gone])
 
@@ -142,7 +150,7 @@ def not_ours(path: Path) -> ConfigError:
 
 
 def is_our_page(path: Path) -> bool:
-    return path.is_file() and SIGNATURE in path.read_bytes()
+    return path.is_file() and SIGNATURE.encode() in path.read_bytes()
 
 
 def read_json(path: Path) -> Any:

@@ -1,71 +1,92 @@
-"""A study, as the Snakefile needs it."""
+"""What the main process does with a study before any job starts."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from pcalab.experiments.simulation import Simulation
 from pcalab.pipeline.folders import StudyFolder, is_our_page, lock, not_ours
-from pcalab.pipeline.simulating import part_count
+from pcalab.pipeline.outline import CLUSTER_JOB_SECONDS, LOCAL_JOB_SECONDS, Needs, Outline
+from pcalab.pipeline.simulating import forecast
 from pcalab.pipeline.specs import Planned, is_older, look, update
-from pcalab.study.config import load_study
+from pcalab.study.config import Study, load_study
 from pcalab.study.messages import ConfigError
 from pcalab.tables.text import shown
 
+# `pcalab run` names the config here, since Snakemake would read it first and explain faults less.
+CONFIG_VARIABLE = "PCALAB_CONFIG"
+
 
 class Plan:
-    def __init__(self, config_files: Sequence[Path], overrides: Sequence[str]) -> None:
-        if len(config_files) > 1:
-            raise ConfigError("--configfile: found several files; a study is one file")
-        self.study = load_study(
-            _short(Path(config_files[0] if config_files else "config.yaml")), overrides
-        )
-        self.folder = StudyFolder(_short(self.study.output))
-        self.experiments = {
-            entry.name: Planned(self.study, entry, self.folder.experiment(entry.name))
-            for entry in self.study.entries
-        }
+    """Loads the study, takes its output folder for this run, and brings the specs up to date."""
 
-    def prepare(self) -> None:
-        """Takes the output folder for this run, and brings the specs up to date."""
-        if self.folder.index.exists() and not is_our_page(self.folder.index):
-            raise not_ours(self.folder.index)
-        for each in self.experiments.values():
-            each.try_data()
-        self._lock = lock(self.folder.work)
-        for each in self.experiments.values():
+    def __init__(
+        self, config_files: Sequence[Path], overrides: Sequence[str], on_cluster: bool
+    ) -> None:
+        study = study_from(config_files, overrides)
+        self.folder = folder = StudyFolder(_short(study.output))
+        self.experiments = [
+            Planned(study, entry, folder.experiment(entry.name)) for entry in study.entries
+        ]
+        if folder.index.exists() and not is_our_page(folder.index):
+            raise not_ours(folder.index)
+        for each in self.experiments:
+            each.try_inputs()
+        self._lock = lock(folder.work)
+        for each in self.experiments:
             each.check_files()
-        for each in self.experiments.values():
+        for each in self.experiments:
             each.write_specs()
-        index = {"title": self.study.title, "names": list(self.experiments), "look": look()}
-        update(self.folder.index_spec, index)
-        downloads = [each for entry in self.study.entries for each in entry.experiment.downloads()]
-        if not all(each.path.exists() for each in downloads):
-            self.folder.downloaded.unlink(missing_ok=True)
+        update(
+            folder.index_spec,
+            {
+                "title": study.title,
+                "names": [entry.name for entry in study.entries],
+                "look": look(),
+            },
+        )
+        if not all(
+            each.path.exists() for entry in study.entries for each in entry.experiment.downloads()
+        ):
+            folder.downloaded.unlink(missing_ok=True)
+        job_seconds = CLUSTER_JOB_SECONDS if on_cluster else LOCAL_JOB_SECONDS
+        self.outline = Outline(
+            folder, {entry.name: Needs.of(entry.experiment, job_seconds) for entry in study.entries}
+        )
+        self.outline.save()
+
+    def announce(self) -> None:
+        """Says what will be simulated and what reused."""
+        for each in self.experiments:
+            entry, folder = each.entry, each.folder
+            if isinstance(entry.experiment, Simulation) and is_older(folder.findings, folder.spec):
+                print(
+                    f"{entry.name}: {forecast(entry.experiment, entry.seed, folder.store)}",
+                    file=sys.stderr,
+                )
+            elif isinstance(entry.experiment, Simulation) and is_older(
+                folder.report, folder.page_spec
+            ):
+                print(
+                    f"{entry.name}: nothing to simulate; only the page is made again",
+                    file=sys.stderr,
+                )
 
     def withdraw_outdated(self) -> None:
         """Called as a run starts, so that a run that stops early leaves nothing stale on show."""
-        outdated = [each.withdraw_outdated() for each in self.experiments.values()]
+        outdated = [each.withdraw_outdated() for each in self.experiments]
         if any(outdated) or is_older(self.folder.index, self.folder.index_spec):
             self.folder.index.unlink(missing_ok=True)
 
-    def receipts(self, name: str) -> list[Path]:
-        experiment = self.experiments[name].entry.experiment
-        parts = part_count(experiment) if isinstance(experiment, Simulation) else 0
-        return [self.folder.experiment(name).receipt(part) for part in range(parts)]
 
-    def downloads(self, name: str) -> list[str]:
-        return (
-            [str(self.folder.downloaded)]
-            if self.experiments[name].entry.experiment.downloads()
-            else []
-        )
-
-    def names_by_tables(self) -> dict[tuple[str, ...], list[str]]:
-        groups: dict[tuple[str, ...], list[str]] = {}
-        for entry in self.study.entries:
-            groups.setdefault(entry.experiment.outputs, []).append(entry.name)
-        return groups
+def study_from(config_files: Sequence[Path], overrides: Sequence[str]) -> Study:
+    if len(config_files) > 1:
+        raise ConfigError("--configfile: found several files; a study is one file")
+    path = Path(config_files[0] if config_files else os.environ.get(CONFIG_VARIABLE, "config.yaml"))
+    if path == Path("config.yaml") and not path.exists():
+        raise ConfigError("There is no config.yaml here. Start a study with: pcalab init FOLDER")
+    return load_study(_short(path), overrides)
 
 
 def _short(path: Path) -> Path:

@@ -4,16 +4,18 @@ import json
 import pickle
 import re
 import shutil
-from functools import partial
 from importlib import import_module
+from pathlib import Path
 
 from markupsafe import Markup
 
 from pcalab.experiments.simulation import Simulation
-from pcalab.pipeline.folders import StudyFolder, read_json
+from pcalab.pipeline.folders import ExperimentFolder, StudyFolder, read_json
 from pcalab.pipeline.specs import Job
-from pcalab.report import page
+from pcalab.report import page, text
+from pcalab.report.own_page import companions
 from pcalab.report.results import Results
+from pcalab.study.run import Run
 from pcalab.study.storage import write_text
 from pcalab.tables.remote import without_secrets
 
@@ -24,8 +26,14 @@ def report(job: Job) -> None:
     experiment, folder = job.experiment, job.folder
     subject = pickle.loads(folder.findings.read_bytes())
     if isinstance(experiment, Simulation):
-        draws = partial(folder.store.draws, experiment, seed=job.seed)
-        subject = Results(experiment, subject[0], subject[1], draws)
+        statistics, checks, errors = subject
+        subject = Results(
+            experiment,
+            statistics,
+            checks,
+            errors,
+            Run(experiment, job.seed, folder.store.fetch).draws,
+        )
     content = import_module(f"pcalab.report.kinds.{experiment.kind}").build(subject)
     spec = read_json(folder.page_spec)
     keys = {"kind": experiment.kind} | job.keys
@@ -44,7 +52,6 @@ def report(job: Job) -> None:
             "experiment": experiment,
             "results": subject,
             "figures": figures,
-            "files": folder.names(folder.written()),
             "tables": [path.name for path in folder.written() if path.parent == folder.results],
             "shown": content.shown,
             "seed": job.seed,
@@ -52,13 +59,21 @@ def report(job: Job) -> None:
             "versions": page.versions(),
             **content.facts,
         }
-        filled = page.render(f"{experiment.kind}.qmd", values, stage, folder.report)
+        filled = page.filled(f"{experiment.kind}.qmd", values)
+        topic, finding = filled.topic, filled.finding
+        if "report" in spec:
+            _stage_own_page(Path(spec["report"]), folder, stage)
+            filled = page.filled(Path(spec["report"]), values | {"finding": finding})
+            finding = text.inert(getattr(filled, "finding", finding))
+        page.render(
+            str(filled), stage, folder.report, spec["title"], folder.names(folder.written())
+        )
         figure, panel = content.cover
         shutil.copyfile(stage / figures[figure][0][panel].file, folder.cover)
     card = {
         "title": spec["title"],
-        "topic": filled.topic,
-        "finding": re.sub(r"[ \n]+", " ", filled.finding).strip(),
+        "topic": topic,
+        "finding": re.sub(r"[ \n]+", " ", finding).strip(),
     }
     write_text(folder.card, json.dumps(card))
 
@@ -73,4 +88,15 @@ def index(study: StudyFolder) -> None:
             cards.append(
                 card | {"name": name, "picture": picture, "finding": Markup(card["finding"])}
             )
-        page.render("index.qmd", {"title": spec["title"], "cards": cards}, stage, study.index)
+        filled = page.filled("index.qmd", {"title": spec["title"], "cards": cards})
+        page.render(str(filled), stage, study.index, spec["title"])
+
+
+def _stage_own_page(source: Path, folder: ExperimentFolder, stage: Path) -> None:
+    """Beside it go the files that it names, and the experiment's tables and figures."""
+    named = [(path, path.relative_to(source.parent)) for path in companions(source)]
+    for path, name in named + [
+        (path, path.relative_to(folder.results)) for path in folder.written()
+    ]:
+        (stage / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, stage / name)

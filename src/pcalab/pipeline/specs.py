@@ -11,19 +11,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pcalab.experiments.data_keys import DataExperiment
+from pcalab.assets import PACKAGE, REPORTS
 from pcalab.experiments.keys import spelt
 from pcalab.pipeline.folders import ExperimentFolder, is_our_page, not_ours, read_json
 from pcalab.report import quarto
-from pcalab.report.sources import REPORTS
+from pcalab.report.own_page import companions
 from pcalab.study.config import Entry, Study, experiment_from
 from pcalab.study.messages import ConfigError
-from pcalab.study.storage import PACKAGE, fingerprint, numerical_code, write_text
+from pcalab.study.storage import fingerprint, numerical_code, write_text
 
-# The first two change no number, and the seed is given as resolved.
-NOT_IN_SPEC = ("title", "description", "seed")
-# Data up to this size is read once before any job, so that a fault in it stops the run at once.
-TRIAL_BYTES = 3_000_000
+# The first three change no number, and the seed is given as resolved.
+NOT_IN_SPEC = ("title", "description", "report", "seed")
 
 
 class Job:
@@ -70,25 +68,20 @@ class Planned:
                 "elsewhere"
             )
 
-    def try_data(self) -> None:
-        experiment = self.entry.experiment
-        if not isinstance(experiment, DataExperiment) or is_current(self.folder.spec, self._spec):
-            return
-        files = experiment.files() + [each.path for each in experiment.downloads()]
-        if (
-            all(map(Path.exists, files))
-            and sum(path.stat().st_size for path in files) < TRIAL_BYTES
-        ):
-            try:
-                experiment.load()
-            except ValueError as error:
-                raise ConfigError(f"experiment {self.entry.name!r}: {error}") from None
+    def try_inputs(self) -> None:
+        try:
+            if not is_current(self.folder.spec, self._spec):
+                self.entry.experiment.try_inputs()
+        except ValueError as error:
+            raise ConfigError(f"experiment {self.entry.name!r}: {error}") from None
 
     def write_specs(self) -> None:
         folder, experiment = self.folder, self.entry.experiment
         folder.note_written(folder.written())
         update(folder.spec, self._spec)
         page = {"title": experiment.title or self.entry.name, "description": experiment.description}
+        if own := experiment.report:
+            page |= {"report": str(own), "sources": fingerprint([own, *companions(own)])}
         update(folder.page_spec, page | {"study": self.study.title, "look": look()})
         # Not every table and figure is a rule's output, so Snakemake would not miss them.
         for path in folder.written():

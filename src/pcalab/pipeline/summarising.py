@@ -12,14 +12,16 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from pcalab.experiments.data_keys import DataExperiment
-from pcalab.experiments.simulation import Simulation, Statistic
+from pcalab.experiments.simulation import Draws, Simulation
 from pcalab.pipeline.specs import Job
 from pcalab.sampling.setting import Setting
 from pcalab.study import frames
-from pcalab.study.blocks import one_blas_thread
+from pcalab.study.blocks import blocks_of, one_blas_thread
 from pcalab.study.cross_check import checks_for, compared
+from pcalab.study.latex import methods_table
 from pcalab.study.messages import ConfigError
-from pcalab.study.storage import replacing
+from pcalab.study.run import Run
+from pcalab.study.storage import replacing, write_text
 
 # A spreadsheet would run a cell that starts with one of these, unless it is a plain number.
 FORMULA = re.compile(r"(?!-[\d.]+$)[=+\-@\t\r]")
@@ -47,36 +49,63 @@ def _summarise_data(job: Job, experiment: DataExperiment) -> Any:
 
 
 def _summarise_simulation(job: Job, experiment: Simulation) -> Any:
-    store = job.folder.store
-
-    def summary(setting: Setting) -> list[Statistic]:
-        return experiment.summarise(setting, store.draws(experiment, setting, job.seed))
-
+    run, folder = Run(experiment, job.seed, job.folder.store.fetch), job.folder
+    errors: dict[str, tuple[str, str]] = {}
     statistics, writer = {}, None
     # One setting at a time, so that memory does not grow with the grid.
-    with replacing(job.folder.claim("replicates.parquet")) as temporary:
-        for setting in experiment.settings:
-            draws = store.draws(experiment, setting, job.seed)
-            statistics[setting] = experiment.summarise(setting, draws)
+    with replacing(folder.claim("replicates.parquet")) as temporary:
+        for setting, draws, found in run.outcomes():
+            statistics[setting] = found
+            if len(draws.get("error", ())) and setting.user_label not in errors:
+                errors[setting.user_label] = _save_failure(
+                    job, run, setting, draws, len(errors) + 1
+                )
             for frame in frames.replicate_frames(experiment, setting, draws):
                 rows = pa.Table.from_pandas(frame, preserve_index=False)
                 writer = writer or pq.ParquetWriter(temporary, rows.schema)
                 writer.write_table(rows)
             del draws
-        assert writer is not None
+        if writer is None or all(len(found) == 1 for found in statistics.values()):
+            name, message = next(iter(errors.values()))
+            raise ConfigError(
+                f"{job.source}: nearly every replicate failed, the first with {message}\nSee "
+                f"{folder.results / name}"
+            )
         writer.close()
     table = frames.summary_frame(experiment, statistics).astype({"component": "Int64"})
-    with replacing(job.folder.claim("summary.csv")) as temporary:
-        # Its text is all ours. pandas, unlike Arrow, writes 2.0 so that it reads back as a float.
+    for name in {"method", "distribution"} & set(table):
+        table[name] = _inert(table[name])
+    with replacing(folder.claim("summary.csv")) as temporary:
+        # pandas, unlike Arrow, writes 2.0 so that it reads back as a float.
         table.to_csv(temporary, index=False, lineterminator="\n")
-    comparisons = [
-        comparison
-        for check in checks_for(experiment)
-        for comparison in compared(
-            check, summary(check.reduced), summary(check.dense), experiment.cross_checked
-        )
-    ]
-    return statistics, comparisons
+    if "method" in table:
+        write_text(folder.claim("methods.tex"), methods_table(experiment, statistics))
+    comparisons = []
+    for check in checks_for(experiment):
+        reduced, dense = (experiment.summarise(each, run.draws(each)) for each in check[:2])
+        comparisons += compared(check, reduced, dense, experiment.cross_checked)
+    return statistics, comparisons, errors
+
+
+def _save_failure(
+    job: Job, run: Run, setting: Setting, draws: Draws, number: int
+) -> tuple[str, str]:
+    """Writes the first failure's traceback and sample; returns the former's name and last line."""
+    replicate, error = int(draws["failed"].argmax()), str(draws["error"][0])
+    stem = f"failures/{number}-" + re.sub(r"\W+", "-", setting.user_label)[:60].strip("-")
+    where = ", ".join(
+        f"{name} {value}" for name, value in frames.parameters(run.experiment, setting).items()
+    )
+    write_text(job.folder.claim(f"{stem}.txt"), f"Replicate {replicate + 1} at {where}\n\n{error}")
+    block = next(
+        each
+        for each in blocks_of(run.experiment, setting, run.seed)
+        if replicate < each.start + each.size
+    )
+    if (sample := block.sample(replicate)) is not None:
+        with replacing(job.folder.claim(f"{stem}.npy")) as temporary:
+            np.save(temporary, sample)
+    return f"{stem}.txt", error.strip().splitlines()[-1]
 
 
 def _write_csv(columns: dict[str, Any], path: Path) -> None:

@@ -17,6 +17,7 @@ from pcalab.report.style import BLUE, COLOURS, MARKERS, THEORY
 from pcalab.sampling.setting import Setting
 
 Z95 = 1.96
+SERIES = len(COLOURS)
 
 
 def points(

@@ -20,6 +20,7 @@ OTHER_FACTORS = (
     "distribution",
     *FAULTS,
     "standardize",
+    "method",
     "components",
     "engine",
     "replicates",
@@ -69,7 +70,11 @@ class Grid:
         by_levels = sorted(SIZES, key=lambda name: self._count([name]))
         chosen = [x.factor] if x else []
         for name in (*by_levels, *OTHER_FACTORS):
-            if self._count([*chosen, name]) > self._count(chosen):
+            # Under `precision`, the replicates differ but tell no settings apart.
+            if self._count([*chosen, name]) > self._count(chosen) and (
+                name != "replicates"
+                or self._count([*SIZES, *OTHER_FACTORS[:-1]]) < len(self.settings)
+            ):
                 chosen.append(name)
         return sorted(chosen[1:] if x else chosen, key=("samples", *SIZES, *OTHER_FACTORS).index)
 
@@ -104,13 +109,16 @@ class Grid:
         lengths = [max(map(len, self.sweeps(settings, x)), default=0) for x in axes]
         return axes[lengths.index(max(lengths))] if any(lengths) else None
 
-    def layout(self, settings: list[Setting], x: XAxis | None, coloured: bool = True) -> Layout:
+    def layout(
+        self, settings: list[Setting], x: XAxis | None, coloured: bool = True, colour_by: str = ""
+    ) -> Layout:
         """Without an x axis, the settings stand side by side."""
         if x is None:
             return _side_by_side(spread(settings, MAX_CATEGORIES * MAX_PANELS))
         factors = [name for name in self.factors(x) if self._count([name], settings) > 1]
         fitting = [name for name in factors if self._count([name], settings) <= MAX_LINES]
-        colour = (fitting or factors)[:1] if coloured else []
+        preferred = [colour_by] if colour_by else [name for name in fitting if name == "method"]
+        colour = (preferred or fitting or factors)[:1] if coloured else []
         rest = self._describer([name for name in self.factors(x) if name not in colour])
         panels = _grouped(sorted(settings, key=x.value), rest, settings)
         labels = spread(list(dict.fromkeys(map(self._describer(colour), settings))), MAX_LINES)
@@ -140,6 +148,8 @@ class Grid:
                 return _covariance_name(setting)
             case "distribution":
                 law = setting.distribution
+                if law.function:
+                    return law.label
                 name = LAW_NAMES.get(law.name, law.name.capitalize())
                 parameter = law.mean or law.freedom
                 return f"{name}({number(parameter, 6)})" if isfinite(parameter) else name
@@ -159,6 +169,8 @@ class Grid:
                 )
             case "standardize":
                 return "standardised" if setting.standardize else "unscaled"
+            case "method":
+                return setting.method.label
             case "engine":
                 return f"{setting.engine} engine"
         return f"{getattr(setting, factor):,} {factor}"

@@ -6,7 +6,7 @@ import platform
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -14,9 +14,11 @@ from typing import Any
 
 import jinja2
 
-from pcalab.report import quarto, text
-from pcalab.report.sources import REPORTS
+from pcalab.assets import REPORTS
+from pcalab.report import SIGNATURE, quarto, text
+from pcalab.study.messages import ConfigError
 from pcalab.study.storage import write_text
+from pcalab.tables.text import read_text
 
 
 @contextmanager
@@ -29,16 +31,29 @@ def staging() -> Iterator[Path]:
         yield Path(folder)
 
 
-def render(template: str, values: dict[str, Any], stage: Path, target: Path) -> Any:
-    """Returns the filled template, whose top-level `set` blocks are its attributes."""
-    filled = _environment().get_template(template).make_module(values)
+def filled(template: str | Path, values: dict[str, Any]) -> Any:
+    """A built-in template by name, or a user's by path. Its top-level `set`s are its attributes."""
+    environment = _environment()
+    if isinstance(template, str):
+        return environment.get_template(template).make_module(values)
+    try:
+        return environment.from_string(read_text(template, 10)).make_module(values)
+    except Exception as error:  # a user's expression may raise anything
+        line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+        raise ConfigError(
+            f"{template}{line}: {error}; << >> and <% %> are filled in, except within <% raw %>"
+        ) from None
+
+
+def render(markdown: str, stage: Path, target: Path, title: str, files: Sequence[str] = ()) -> None:
     source = stage / "page.qmd"
-    source.write_text(str(filled).lstrip(), encoding="utf-8")
+    source.write_text(markdown.lstrip(), encoding="utf-8")
     page = quarto.render(source).read_text(encoding="utf-8")
     # Quarto runs shortcodes in a page's title however they are escaped, so it is put in after.
-    title = f"<title>{html.escape(values['title'])}</title>"
-    write_text(target, page.replace("<title>pcalab</title>", title, 1))
-    return filled
+    page = page.replace("<title>pcalab</title>", f"<title>{html.escape(title)}</title>", 1)
+    listed = html.escape(" ".join(files))
+    head = f'{SIGNATURE}<meta name="files" content="{listed}"><link rel="icon" href="data:,">'
+    write_text(target, page.replace("</title>", f"</title>\n{head}", 1))
 
 
 def versions() -> dict[str, str]:

@@ -67,12 +67,12 @@ def version() -> str:
 
 
 def render(source: Path) -> Path:
-    _run(["render", source.name], source.parent)
+    _run(["render", source.name, "--to", "html"], source.parent)
     return source.with_suffix(".html")
 
 
 def _run(arguments: list[str], folder: Path | None = None) -> str:
-    program, environment = on_path(), dict(os.environ)
+    program, environment = on_path(), {"QUARTO_PYTHON": sys.executable, **os.environ}
     if program is None:
         program = str(PREFIX / "bin" / "quarto")
         environment |= {name: str(PREFIX / place) for name, place in LOCATIONS.items()}

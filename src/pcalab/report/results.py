@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalab import montecarlo
-from pcalab.experiments.simulation import Draws, Simulation, Statistic
+from pcalab.experiments.simulation import Draws, Simulation, Statistic, failures
 from pcalab.montecarlo import Estimate
 from pcalab.report.grid import Grid
 from pcalab.sampling.setting import Setting
@@ -35,25 +35,50 @@ class Results:
     experiment: Simulation
     statistics: dict[Setting, list[Statistic]]
     cross_checks: list[Comparison]
+    # For each of the user's functions that failed: the file with its first traceback, and its
+    # message.
+    errors: dict[str, tuple[str, str]]
     draws: Callable[[Setting], Draws]
 
-    @property
+    @cached_property
     def settings(self) -> list[Setting]:
-        return self.experiment.settings
+        """Those with enough replicates left for any estimate."""
+        return [each for each in self.statistics if each.replicates - self.failures(each) >= 2]
+
+    def failures(self, setting: Setting) -> int:
+        return failures(setting, self.statistics[setting])
+
+    @property
+    def failing(self) -> list[Setting]:
+        return list(filter(self.failures, self.statistics))
+
+    @property
+    def imprecise(self) -> list[Setting]:
+        """Those that met the cap before the `precision`."""
+        name, wanted = self.experiment.headline, self.experiment.precision or np.inf
+        firsts = {
+            each: next(s for s in self.statistics[each] if s.name == name) for each in self.settings
+        }
+        return [each for each, found in firsts.items() if found.estimate.error > wanted]
 
     @cached_property
     def grid(self) -> Grid:
-        return Grid(self.settings)
+        return Grid(list(self.statistics))
 
     def get(self, setting: Setting, name: str, component: int | None = None) -> Statistic:
-        return next(s for s in self.statistics[setting] if s[:2] == (name, component))
+        lacking = Statistic(name, component, Estimate(np.nan, np.nan), None)
+        return next((s for s in self.statistics[setting] if s[:2] == (name, component)), lacking)
 
     def value(self, setting: Setting, name: str, component: int | None = None) -> float:
         return self.get(setting, name, component).estimate.value
 
     @property
     def lacks_errors(self) -> bool:
-        return any(np.isnan(s.estimate.error) for found in self.statistics.values() for s in found)
+        return any(
+            np.isnan(s.estimate.error) > np.isnan(s.estimate.value)
+            for found in self.statistics.values()
+            for s in found
+        )
 
     def agreement(self, theory_type: str, names: list[str]) -> Agreement | None:
         gaps = [

@@ -5,7 +5,7 @@ from typing import Any
 import matplotlib
 from matplotlib import font_manager
 
-from pcalab.report.sources import REPORTS
+from pcalab.assets import REPORTS
 
 INK, MUTED, FAINT = "#1c2733", "#5b6775", "#e4e8ec"
 NEUTRAL, DIVERGING = "#aab3bd", "RdBu_r"

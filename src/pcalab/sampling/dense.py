@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 import numpy as np
+import scipy
 
-from pcalab.core.fit import pca, principal_variances
+from pcalab.core.fit import principal_variances
 from pcalab.core.inputs import NoVariationError
 from pcalab.sampling.setting import Components, Setting, Spectra
 
@@ -16,15 +17,20 @@ def components(setting: Setting, rng: np.random.Generator, replicates: int) -> C
     k = setting.components
     truth = setting.truth.directions(k)
     eigenvalues, cosines = np.zeros((replicates, k)), np.empty((replicates, k, k))
+    spans = np.zeros_like(cosines) if setting.method.function else None
     for replicate in range(replicates):
         try:
-            fit = pca(setting.draw(rng, setting.samples), k)
-            eigenvalues[replicate], directions = fit.variances, fit.directions
+            directions, eigenvalues[replicate] = setting.method.fit(
+                setting.draw(rng, setting.samples), k, rng
+            )
         except NoVariationError:
             # A few rows of ±1 can all be equal; then any direction is as good as another.
-            directions = np.linalg.qr(rng.standard_normal(truth.shape))[0]
+            directions = np.linalg.qr(rng.spawn(1)[0].standard_normal(truth.shape))[0]
         cosines[replicate] = truth.T @ directions
-    return Components(eigenvalues, cosines)
+        if spans is not None:
+            basis = scipy.linalg.orth(directions)
+            spans[replicate, :, : basis.shape[1]] = truth.T @ basis
+    return Components(eigenvalues, cosines, spans)
 
 
 def spectra(setting: Setting, rng: np.random.Generator, replicates: int, kept: int) -> Spectra:

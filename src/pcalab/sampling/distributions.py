@@ -5,6 +5,8 @@ from math import exp, inf, lgamma, nan, sqrt
 
 import numpy as np
 
+from pcalab.sampling.user_code import UserFunction
+
 KURTOSIS = {"gaussian": 3.0, "uniform": 1.8, "rademacher": 1.0, "laplace": 6.0}
 
 
@@ -16,6 +18,8 @@ class Distribution:
     freedom: float = inf
     # For poisson, which `Setting.draw` makes from Gaussian rows.
     mean: float = 0.0
+    # A user's sampler, in which case `name` is theirs, and nothing is known of its law.
+    function: UserFunction | None = None
 
     @property
     def label(self) -> str:
@@ -41,7 +45,7 @@ class Distribution:
 
     @property
     def has_independent_coordinates(self) -> bool:
-        return self.name not in ("multivariate_t", "poisson")
+        return self.name not in ("multivariate_t", "poisson") and not self.function
 
     def has_moment(self, order: float) -> bool:
         return order < self.freedom
@@ -68,6 +72,8 @@ class Distribution:
 
     def draw(self, rng: np.random.Generator, rows: int, dimension: int) -> np.ndarray:
         shape = (rows, dimension)
+        if self.function:
+            return _from_user(self.function, rng, shape)
         match self.name:
             case "gaussian" | "poisson":
                 return rng.standard_normal(shape)
@@ -86,6 +92,16 @@ class Distribution:
                 values = rng.standard_normal(shape)
                 values *= np.sqrt((self.freedom - 2) / rng.chisquare(self.freedom, (rows, 1)))
         return values
+
+
+def _from_user(
+    sampler: UserFunction, rng: np.random.Generator, shape: tuple[int, int]
+) -> np.ndarray:
+    with sampler.calling() as function:
+        values = np.array(function(*shape, rng), dtype=float)
+        if values.shape != shape or not np.all(np.abs(values) < 1e100):
+            raise ValueError(f"expected finite numbers in shape {shape}; got shape {values.shape}")
+    return values
 
 
 def _signs(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:

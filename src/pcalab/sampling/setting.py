@@ -1,6 +1,6 @@
 """One point of an experiment's grid, and what an engine returns for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from pcalab.sampling import rows
 from pcalab.sampling.covariances import Covariance
 from pcalab.sampling.distributions import Distribution
+from pcalab.sampling.methods import Method
 from pcalab.sampling.populations import MatrixPopulation, Population
 from pcalab.theory.spectrum import Spectrum
 
@@ -32,6 +33,7 @@ class Setting:
     # The first column is multiplied by this and the last by 1, in even ratios between.
     column_scales: float = 1.0
     standardize: bool = False
+    method: Method = field(default_factory=Method)
 
     @property
     def m(self) -> int:
@@ -51,6 +53,17 @@ class Setting:
     def is_plain(self) -> bool:
         """Whether the rows are independent draws from the named covariance, as in theory."""
         return not self.autocorrelation and not self.outliers and self.column_scales == 1
+
+    @property
+    def has_theory(self) -> bool:
+        return self.is_plain and self.method.is_pca and not self.distribution.function
+
+    @property
+    def user_label(self) -> str:
+        """Names the user's functions that it calls, if any."""
+        return " with ".join(
+            each.label for each in (self.method, self.distribution) if each.function
+        )
 
     @property
     def population(self) -> Population:
@@ -138,6 +151,8 @@ class Components(NamedTuple):
 
     eigenvalues: np.ndarray  # (R, k)
     cosines: np.ndarray  # (R, k, k): true direction i with sample direction j
+    # The same with an orthonormal basis of the sample directions' span, if they may be oblique.
+    span_cosines: np.ndarray | None = None
 
 
 class Spectra(NamedTuple):

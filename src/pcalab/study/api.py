@@ -1,6 +1,7 @@
 """Runs an experiment, or reads a table, from Python."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,10 +14,11 @@ from pcalab.experiments.data_keys import ReadingKeys
 from pcalab.experiments.simulation import Draws, Simulation
 from pcalab.sampling.setting import Setting
 from pcalab.study import frames
-from pcalab.study.blocks import Block, blocks_of, joined, one_blas_thread
+from pcalab.study.blocks import Block, blocks_of, one_blas_thread
 from pcalab.study.config import DEFAULT_SEED, experiment_from
 from pcalab.study.messages import ConfigError, validated
 from pcalab.study.progress import Progress
+from pcalab.study.run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,8 @@ class Result:
     """`summary` is summary.csv and `replicates` is replicates.parquet, as data frames."""
 
     summary: pd.DataFrame
+    # The first traceback of each of the user's functions that failed.
+    errors: dict[str, str]
     _experiment: Simulation = field(repr=False)
     _draws: dict[Setting, Draws] = field(repr=False)
 
@@ -34,7 +38,7 @@ class Result:
             for each in self._draws.items()
             for part in frames.replicate_frames(self._experiment, *each)
         ]
-        return pd.concat(parts, ignore_index=True)
+        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
 def simulate(kind: str, *, cores: int | None = None, **keys: Any) -> Result:
@@ -49,21 +53,34 @@ def simulate(kind: str, *, cores: int | None = None, **keys: Any) -> Result:
     if cores is not None and (not isinstance(cores, int) or cores < 1):
         raise ConfigError(f"simulate: cores: found {cores!r}; expected a whole number from 1")
     seed = DEFAULT_SEED if experiment.seed is None else experiment.seed
-    blocks = {setting: blocks_of(experiment, setting, seed) for setting in experiment.settings}
-    progress = Progress(experiment.kind, [block for each in blocks.values() for block in each])
+    try:
+        experiment.try_inputs()
+    except ValueError as error:
+        raise ConfigError(f"simulate: {error}") from None
+    planned = (block for each in experiment.settings for block in blocks_of(experiment, each, seed))
+    progress = Progress(
+        experiment.kind, None if experiment.precision else sum(block.seconds for block in planned)
+    )
     pool = ThreadPoolExecutor(cores or _usable_cores())
-    draws = {}
+
+    def fetch(blocks: list[Block]) -> Iterator[Draws]:
+        threaded = len(blocks) > 1 and _gains_from_threads(blocks[0].setting)
+        return progress.over(
+            blocks, pool.map(Block.draw, blocks) if threaded else map(Block.draw, blocks)
+        )
+
     try:
         with one_blas_thread(), progress:
-            for setting, each in blocks.items():
-                run = pool.map if _gains_from_threads(setting) else map
-                draws[setting] = joined(
-                    progress.over(each, run(Block.draw, each)), setting.replicates
-                )
-            statistics = {key: experiment.summarise(key, value) for key, value in draws.items()}
+            outcomes = list(Run(experiment, seed, fetch).outcomes())
     finally:
         pool.shutdown(cancel_futures=True)
-    return Result(frames.summary_frame(experiment, statistics), experiment, draws)
+    summary = frames.summary_frame(experiment, {each.setting: each.statistics for each in outcomes})
+    errors = {
+        each.setting.user_label: str(each.draws["error"][0])
+        for each in outcomes[::-1]
+        if len(each.draws.get("error", ()))
+    }
+    return Result(summary, errors, experiment, {each.setting: each.draws for each in outcomes})
 
 
 def read_table(path: str | os.PathLike[str], **keys: Any) -> pd.DataFrame:
@@ -84,6 +101,8 @@ def read_table(path: str | os.PathLike[str], **keys: Any) -> pd.DataFrame:
 
 def _gains_from_threads(setting: Setting) -> bool:
     """Threads only queue for the interpreter where the work is many small NumPy calls."""
+    if setting.user_label:
+        return False  # it may not be safe in threads
     one_vector = setting.samples == 1
     return setting.engine == "dense" and (one_vector or setting.samples * setting.dimension > 2e4)
 

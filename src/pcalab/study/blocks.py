@@ -1,7 +1,8 @@
 """Cuts a setting's replicates into blocks, each with a random stream of its own."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -12,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from pcalab.experiments.simulation import Draws, Simulation
 from pcalab.sampling.setting import Setting
+from pcalab.sampling.user_code import ReplicateFailure
 
 FIRST_BLOCK_SECONDS = 0.01
 BLOCK_SECONDS = 0.25
@@ -38,12 +40,37 @@ class Block:
 
     def draw(self) -> Draws:
         """Call it inside `one_blas_thread`."""
+        rng, setting = self._rng(), self.setting
+        if not (setting.distribution.function or setting.method.function):
+            return self.experiment.block(setting, rng, self.start, self.size)
+        # One at a time, so that a failure in a user's code costs only its own replicate.
+        parts, failed, errors = [], np.zeros(self.size, dtype=bool), []
+        for place in range(self.size):
+            try:
+                parts.append(self.experiment.block(setting, rng, self.start + place, 1))
+            except ReplicateFailure as failure:
+                failed[place] = True
+                errors.append(str(failure))
+        return joined(parts, self.size) | {
+            "failed": failed,
+            "error": np.array(errors[:1], dtype=str),
+        }
+
+    def sample(self, replicate: int) -> np.ndarray | None:
+        """One replicate's data, drawn again; None if it is the drawing that fails."""
+        rng, found = self._rng(), None
+        for _ in range(self.start, replicate + 1):
+            found = None
+            with suppress(ReplicateFailure):
+                found = self.setting.draw(rng, self.setting.samples)
+        return found
+
+    def _rng(self) -> np.random.Generator:
         entropy = int.from_bytes(hashlib.sha256(self.key.encode()).digest())
-        rng = np.random.Generator(np.random.SFC64(entropy))
-        return self.experiment.block(self.setting, rng, self.start, self.size)
+        return np.random.Generator(np.random.SFC64(entropy))
 
 
-def blocks_of(experiment: Simulation, setting: Setting, seed: int) -> list[Block]:
+def blocks_of(experiment: Simulation, setting: Setting, seed: int) -> Iterator[Block]:
     """Sizes double up to a cap, so few replicates cost little and more keep the earlier ones."""
     # Following a few more components must not move the cuts, or it would change the samples.
     sized = replace(setting, components=1) if setting.components <= 5 else setting
@@ -52,19 +79,24 @@ def blocks_of(experiment: Simulation, setting: Setting, seed: int) -> list[Block
     # A vectorised block has a fixed cost worth a few hundred replicates.
     least = 256 if setting.engine == "reduced" else 1
     first = min(cap, max(least, _power_of_two(min(1024, FIRST_BLOCK_SECONDS / seconds))))
-    blocks, start = [], 0
+    start = 0
     while start < setting.replicates:
         size = min(cap, max(first, start))
-        blocks.append(Block(experiment, setting, seed, start, size))
+        yield Block(experiment, setting, seed, start, size)
         start += size
-    return blocks
 
 
 def joined(parts: Iterable[Draws], replicates: int) -> Draws:
+    """The first `replicates`. Those that failed have a place in `failed` and in no other array."""
     parts = list(parts)
+    names = dict.fromkeys(name for part in parts for name in part)
     # Taking each array out as it is joined keeps the draws from being held twice.
-    names = list(parts[0])
-    return {name: np.concatenate([part.pop(name) for part in parts])[:replicates] for name in names}
+    draws = {
+        name: np.concatenate([part.pop(name) for part in parts if name in part]) for name in names
+    }
+    kept = replicates - int(draws["failed"][:replicates].sum() if "failed" in draws else 0)
+    lengths = {"failed": replicates, "error": int(kept < replicates)}
+    return {name: values[: lengths.get(name, kept)] for name, values in draws.items()}
 
 
 def one_blas_thread() -> Any:

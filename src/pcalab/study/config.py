@@ -23,11 +23,24 @@ RESERVED_NAME = re.compile(r"index\.html|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", 
 
 
 class StudyKeys(Keys):
-    title: Title = "How far can PCA be trusted?"
-    seed: Seed = DEFAULT_SEED
-    output: FilePath = Field(default=Path("results"), validate_default=True)
-    mirror: Base | None = None
-    experiments: dict[Any, Any] = Field(min_length=1, max_length=MAX_EXPERIMENTS)
+    title: Title = Field("How far can PCA be trusted?", description="the heading of the index")
+    seed: Seed = Field(
+        DEFAULT_SEED, description="the seed of every experiment that has none of its own"
+    )
+    output: FilePath = Field(
+        default=Path("results"), validate_default=True, description="the folder for the results"
+    )
+    mirror: Base | None = Field(
+        None, description="an address or a folder that holds all remote files under their own names"
+    )
+    experiments: dict[Any, Any] = Field(
+        min_length=1,
+        max_length=MAX_EXPERIMENTS,
+        description=(
+            "each experiment under its name, which becomes its folder, with `kind` and that "
+            "kind's keys"
+        ),
+    )
 
     @field_validator("output")
     @classmethod

@@ -1,5 +1,6 @@
 """Runs some of the reduced engine's settings again on real samples, through the PCA core."""
 
+import hashlib
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ class Comparison(NamedTuple):
 
 
 def checks_for(experiment: Simulation) -> list[Check]:
-    """The cheapest, a middle and the dearest affordable setting, whatever the grid's order."""
+    """Up to three settings that are affordable, or can be scaled down until they are."""
 
     def cost(setting: Setting) -> float:
         return experiment.seconds(replace(setting, engine="dense"))
@@ -42,19 +43,20 @@ def checks_for(experiment: Simulation) -> list[Check]:
         return cost(setting) * FEWEST_REPLICATES <= SECONDS
 
     reduced = [setting for setting in experiment.settings if setting.engine == "reduced"]
-    reduced.sort(key=lambda each: (cost(each), list(each.covariance.values), each.data_key))
-    candidates = list(filter(affordable, reduced)) or reduced
-    places = {round(i * (len(candidates) - 1) / (CHECKS - 1)) for i in range(CHECKS)}
+    # In an order that each setting has on its own, so that adding one checks no other anew.
+    reduced.sort(
+        key=lambda each: (hashlib.sha256(each.data_key.encode()).digest(), each.components)
+    )
     checks = {}
-    for original in [candidates[place] for place in sorted(places)] if candidates else []:
+    for original in (list(filter(affordable, reduced)) or reduced)[:CHECKS]:
         setting = original
         while not affordable(setting) and (smaller := _halved(setting)) != setting:
             setting = smaller
         count = min(
             MOST_REPLICATES, max(FEWEST_REPLICATES, int(SECONDS / cost(setting)) // 100 * 100)
         )
-        checks[setting] = Check(
-            reduced=replace(setting, replicates=max(count, setting.replicates)),
+        checks[setting.data_key] = Check(
+            reduced=replace(setting, replicates=count),
             dense=replace(setting, replicates=count, engine="dense"),
             scaled_down=setting != original,
         )

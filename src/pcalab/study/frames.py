@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcalab.experiments.simulation import Draws, Simulation, Statistic
+from pcalab.experiments.simulation import Draws, Simulation, Statistic, failures
 from pcalab.sampling.setting import Setting
 
 PIECE_ROWS = 250_000
@@ -32,8 +32,9 @@ def summary_frame(
             "mcse": estimate.error,
             "theory": theory.value if theory else np.nan,
             "theory_type": theory.type if theory else np.nan,
-            "replicates": setting.replicates,
+            "replicates": setting.replicates - failures(setting, found),
             "engine": setting.engine,
+            **({"failures": failures(setting, found)} if experiment.functions() else {}),
         }
         for setting, found in statistics.items()
         for name, component, estimate, theory in found
@@ -46,18 +47,20 @@ def replicate_frames(
 ) -> Iterator[pd.DataFrame]:
     """One setting's rows in pieces, with the same columns and categories as every other's."""
     step = PIECE_ROWS // setting.components
-    for start in range(0, setting.replicates, step):
-        piece = {name: values[start : start + step] for name, values in draws.items()}
-        yield _piece(experiment, setting, piece, start, min(step, setting.replicates - start))
+    numbers = 1 + np.flatnonzero(~draws.get("failed", np.zeros(setting.replicates, dtype=bool)))
+    arrays = {name: values for name, values in draws.items() if name not in ("failed", "error")}
+    for start in range(0, len(numbers), step):
+        piece = {name: values[start : start + step] for name, values in arrays.items()}
+        yield _piece(experiment, setting, piece, numbers[start : start + step])
 
 
 def _piece(
-    experiment: Simulation, setting: Setting, draws: Draws, start: int, count: int
+    experiment: Simulation, setting: Setting, draws: Draws, numbers: np.ndarray
 ) -> pd.DataFrame:
     values = experiment.replicate_columns(draws)
     by_component = any(column.ndim == 2 for column in values.values())
     each = setting.components if by_component else 1
-    rows = count * each
+    rows = len(numbers) * each
     constants = {**parameters(experiment, setting), "engine": setting.engine}
     if len(experiment.replicates) > 1:
         constants["replicates"] = setting.replicates
@@ -69,9 +72,9 @@ def _piece(
             columns[name] = pd.Categorical.from_codes(codes, pd.Index(labels), validate=False)
         else:
             columns[name] = np.full(rows, value)
-    columns["replicate"] = np.arange(start + 1, start + count + 1).repeat(each)
+    columns["replicate"] = numbers.repeat(each)
     if by_component:
-        columns["component"] = np.tile(np.arange(1, each + 1), count)
+        columns["component"] = np.tile(np.arange(1, each + 1), len(numbers))
     for name, column in values.items():
         columns[name] = column.ravel() if column.ndim == 2 else column.repeat(each)
     return pd.DataFrame(columns, copy=False)

@@ -8,9 +8,20 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-PACKAGE = Path(__file__).parents[1]
+from pcalab.assets import PACKAGE
+
+TEMPORARY = ".pcalab-"
 # Everything that a simulated number passes through.
-NUMERICAL_PARTS = ("core", "theory", "montecarlo.py", "tables", "sampling", "experiments", "study")
+NUMERICAL_PARTS = (
+    "core",
+    "theory",
+    "montecarlo.py",
+    "tables",
+    "sampling",
+    "trust",
+    "experiments",
+    "study",
+)
 # Larger files are known by their size and times, so that a run with nothing to do stays quick.
 HASHED_BYTES = 100_000_000
 
@@ -19,7 +30,7 @@ HASHED_BYTES = 100_000_000
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary name, which becomes `path` once the block ends without error."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex[:12]}{path.suffix}")
+    temporary = path.with_name(f"{TEMPORARY}{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
         yield temporary
         temporary.replace(path)

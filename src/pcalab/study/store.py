@@ -1,16 +1,17 @@
 """A disposable cache of simulated blocks."""
 
 import hashlib
+import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from pcalab.experiments.simulation import Draws, Simulation
-from pcalab.sampling.setting import Setting
-from pcalab.study.blocks import Block, blocks_of, joined, one_blas_thread
-from pcalab.study.storage import numerical_code, replacing
+from pcalab.experiments.simulation import Draws
+from pcalab.study.blocks import Block, one_blas_thread
+from pcalab.study.storage import TEMPORARY, numerical_code, replacing
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,18 @@ class Store:
     folder: Path
 
     def path(self, block: Block) -> Path:
-        key = (
-            f"{numerical_code()} {block.experiment.kind} {block.setting.components} "
-            f"{block.setting.standardize} {block.key}"
+        setting = block.setting
+        functions = [
+            each and each.digest
+            for each in (setting.distribution.function, setting.method.function)
+        ]
+        computed = (
+            block.experiment.kind,
+            setting.components,
+            setting.standardize,
+            functions[1] or setting.method.label,
         )
+        key = f"{numerical_code()} {computed} {functions[0]} {block.key}"
         name = hashlib.sha256(key.encode()).hexdigest()
         return self.folder / name[:2] / f"{name[2:32]}.npz"
 
@@ -46,8 +55,13 @@ class Store:
             archive.comment = _contents(archive)
         return draws
 
-    def draws(self, experiment: Simulation, setting: Setting, seed: int) -> Draws:
-        return joined(map(self.get, blocks_of(experiment, setting, seed)), setting.replicates)
+    def fetch(self, blocks: list[Block]) -> Iterator[Draws]:
+        return map(self.get, blocks)
+
+    def files(self) -> list[Path]:
+        """Blocks, and what interrupted writes of them left."""
+        ours = re.compile(rf"([0-9a-f]{{30}}|{re.escape(TEMPORARY)}\w+)\.npz")
+        return [path for path in self.folder.glob("??/*") if ours.fullmatch(path.name)]
 
 
 def _contents(archive: zipfile.ZipFile) -> bytes:

@@ -15,6 +15,7 @@ from pcalab.experiments.simulation import Statistic
 from pcalab.report import draw, spiked
 from pcalab.report.content import Content
 from pcalab.report.grid import SAMPLES, STRENGTH, Layout, spread
+from pcalab.report.plots.methods import against_the_grid
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, COLOURS, GUIDE, ORANGE, THEORY
@@ -41,6 +42,7 @@ def build(results: Results) -> Content:
     # The most telling line is one whose first direction is defined.
     line = max(lines, key=lambda each: (each[-1].spectrum.multiplicity(1) == 1, len(each)))
     examples = spread(line, 3)
+    with_variances = [each for each in settings if np.isfinite(_bias(results, each))]
     content = Content(cover=("fan", len(examples) // 2))
     content.facts = {
         "line": line if x is SAMPLES else None,
@@ -57,7 +59,7 @@ def build(results: Results) -> Content:
             None,
         ),
         "threshold": spiked.threshold,
-        "most_biased": max(settings, key=lambda each: _bias(results, each)),
+        "most_biased": max(with_variances, key=lambda each: _bias(results, each), default=None),
     }
     content.add("fan", _fan(results, examples), examples)
     layout = _layout(results, settings)
@@ -66,10 +68,13 @@ def build(results: Results) -> Content:
         content.add("angle", _angle(results, layout), layout.settings)
     else:
         content.add("angles", _angle_histograms(results, spread(settings, 6)), spread(settings, 6))
-    content.add("bias", _bias_figure(results, layout), layout.settings)
+    if with_variances:
+        layout = _layout(results, with_variances)
+        content.add("bias", _bias_figure(results, layout), layout.settings)
     _add_rate(content, results)
     _add_ties(content, results)
     _add_transition(content, results)
+    _add_methods(content, results)
     return content
 
 
@@ -189,6 +194,18 @@ def _bias_figure(results: Results, layout: Layout) -> Sheet:
         axes.axhline(1, label="No bias", **GUIDE)
     draw.same_range(sheet)
     return sheet
+
+
+def _add_methods(content: Content, results: Results) -> None:
+    name = "subspace_overlap_difference"
+    if compared := [each for each in results.settings if np.isfinite(results.value(each, name))]:
+        content.add(
+            "methods",
+            *against_the_grid(results, results.settings, "subspace_overlap_mean", "Mean overlap"),
+        )
+        content.add("differences", *against_the_grid(results, compared, name, "Gain in overlap"))
+        content.facts["compared"] = sorted(compared, key=lambda each: results.value(each, name))
+        content.cover = ("methods", len(content.figures["methods"].axes) - 1)
 
 
 def _add_rate(content: Content, results: Results) -> None:

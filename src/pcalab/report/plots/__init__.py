@@ -1,1 +1,1 @@
-"""The figures of an analysis."""
+"""Figures that are too many for their kind's own module."""

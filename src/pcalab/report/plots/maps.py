@@ -5,10 +5,10 @@ import json
 import numpy as np
 from matplotlib.collections import LineCollection
 
+from pcalab.assets import REPORTS
 from pcalab.experiments.decomposition import Decomposition
 from pcalab.report.plots.variables import axis_name
 from pcalab.report.sheet import Sheet
-from pcalab.report.sources import REPORTS
 from pcalab.report.style import DIVERGING, MUTED, NEUTRAL
 from pcalab.tables.joins import Places
 

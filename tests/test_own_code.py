@@ -1,0 +1,196 @@
+import numpy as np
+import pandas as pd
+import pytest
+from browser import chromium, read
+from conftest import ROOT
+from helpers import STANDARD_ERRORS, rng, row
+from numpy.testing import assert_allclose
+from scipy.optimize import minimize
+
+from pcalab import pca, simulate
+from pcalab.sampling.methods import spatial_signs
+
+KEYS = {"samples": 30, "dimension": 6, "covariance": {"spikes": [6, 3]}, "replicates": 200}
+CODE = """
+from helper import LIMIT
+import pcalab
+
+def picky(X, components, rng, sign=1):
+    if X[0, 0] > LIMIT:
+        raise RuntimeError("too <b>large</b>")
+    return sign * pcalab.pca(X, components).directions
+"""
+STUDY = f"""
+experiments:
+  mine: {{kind: principal_directions, {str(KEYS)[1:-1]}, method: [pca, {{name: "=a_b", function: "my code.py:picky"}}]}}
+"""
+
+
+def compare(*methods, **keys):
+    return simulate("principal_directions", method=list(methods), **(KEYS | keys))
+
+
+def test_methods_get_the_same_samples_whatever_they_do_to_them():
+    def greedy(X, components, rng):
+        fit = pca(X, components)
+        X[:] = rng.standard_normal(X.shape)
+        return -3 * fit.directions, fit.variances
+
+    together, alone = compare(greedy, "pca"), compare("pca", engine="dense")
+    by_method = dict(list(together.replicates.groupby("method", observed=True)))
+    for frame in by_method.values():
+        for column in ("eigenvalue", "overlap", "subspace_overlap"):
+            assert_allclose(frame[column], alone.replicates[column], atol=1e-12)
+    assert row(together, "subspace_overlap_difference").mcse < 1e-12
+    assert together.summary.query("method == 'greedy'").theory.isna().all()
+
+
+def test_oblique_directions_are_judged_by_their_span():
+    def oblique(X, components, rng):
+        return pca(X, components).directions @ [[1, 1], [0, 0.1]]
+
+    result = compare("pca", oblique)
+    assert abs(row(result, "subspace_overlap_difference").estimate) < 1e-12
+    assert row(result, "overlap_difference", 2).estimate < -0.3
+
+
+def test_a_failure_is_counted_and_not_drawn_again():
+    variances = iter([1, 2, None, 4, 7])
+
+    def flaky(X, components, rng):
+        return np.ones((6, 1)), [float(next(variances, 0))]
+
+    result = compare(flaky, components=1, replicates=5)
+    mean = row(result, "eigenvalue_mean")
+    assert (mean.estimate, mean.replicates, mean.failures) == (3.5, 4, 1)
+    assert mean.mcse == pytest.approx(1.3229, abs=5e-5)
+    assert list(result.replicates.replicate) == [1, 2, 4, 5]
+    assert "TypeError" in result.errors["flaky"]
+
+
+@pytest.mark.parametrize(
+    ("returned", "message"),
+    [(np.ones((2, 6)), r"shape (6, 2)"), (np.zeros((6, 2)), "zero"), (None, "shape")],
+)
+def test_an_unusable_answer_is_a_failure(returned, message):
+    result = compare("pca", {"name": "bad", "function": lambda X, components, rng: returned})
+    assert row(result, "failure_rate").estimate == 1 and message in result.errors["bad"]
+
+
+def test_paired_differences_use_the_replicates_that_both_have():
+    def picky(X, components, rng):
+        return pca(X[: 10 if X[0, 0] < 0 else 0], components).directions
+
+    result = compare("spatial_sign", picky, components=1)
+    wide = result.replicates.pivot(index="replicate", columns="method", values="overlap").dropna()
+    found, gains = row(result, "overlap_difference"), wide.picky - wide.spatial_sign
+    assert 50 < len(wide) < 150
+    assert_allclose([found.estimate, found.mcse], [gains.mean(), gains.sem()])
+
+
+def test_spatial_signs_point_away_from_the_spatial_median():
+    X = rng().standard_t(2, (50, 3)) + 10
+    median = minimize(lambda centre: np.linalg.norm(X - centre, axis=1).sum(), X.mean(axis=0)).x
+    assert_allclose(
+        spatial_signs(X),
+        (X - median) / np.linalg.norm(X - median, axis=1, keepdims=True),
+        atol=1e-4,
+    )
+
+
+@pytest.mark.parametrize("kind", ["norm_concentration", "eigenvalue_spread"])
+def test_a_sampler_is_given_the_covariance_and_its_options_are_axes(kind):
+    def scaled(samples, dimension, rng, factor):
+        return factor * rng.standard_normal((samples, dimension))
+
+    keys = {"samples": 9} if kind == "eigenvalue_spread" else {}
+    result = simulate(
+        kind,
+        covariance={"eigenvalues": [5, 1]},
+        distribution={"function": scaled, "factor": [1, 2]},
+        **keys,
+    )
+    means = result.summary[result.summary.statistic.isin(["squared_norm_mean", "eigenvalue_mean"])]
+    assert list(means.distribution) == ["scaled (factor=1)", "scaled (factor=2)"]
+    expected = np.array([1, 4]) * (3 if keys else 6)
+    assert np.all(np.abs(means.estimate - expected) < STANDARD_ERRORS * means.mcse)
+
+
+@pytest.mark.parametrize(
+    ("code", "method", "message"),
+    [
+        ("def f(:", "mine.py:f", "mine.py, line 1"),
+        ("", "gone.py:f", "gone.py: cannot read"),
+        ("", "mine.py", "expected file.py:function"),
+        ("def g(): pass", "mine.py:f", "defines no function 'f'"),
+        ("import no_such_module", "mine.py:f", "ModuleNotFoundError"),
+        ("def f(X): pass", "mine.py:f", r"called as f\(X, components, rng"),
+        (
+            "def f(X, k, rng, penalty=1): pass",
+            {"function": "mine.py:f", "penalti": 2},
+            "did you mean 'penalty'",
+        ),
+        ("def f(X, k, rng): pass", {"function": "mine.py:f", "name": "pca"}, "name 'pca' is taken"),
+        ("", "spatial", "use 'pca' or 'spatial_sign'"),
+    ],
+)
+def test_faults_in_naming_a_function(tmp_path, monkeypatch, code, method, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(code)
+    with pytest.raises(ValueError, match=f"method: .*{message}"):
+        compare(method)
+
+
+def test_the_workflow_shows_failures_and_follows_the_code(project):
+    project.configure(STUDY)
+    project.configure(CODE, "my code.py")
+    project.configure("LIMIT = 2", "helper.py")
+    project.run()
+    failed = project.summary().failures.max()
+    with chromium() as browser:
+        text = read(browser, project.results / "mine/report.html")
+    assert (
+        failed > 0 and f"{200 - failed} of 200" in text and "RuntimeError: too <b>large</b>" in text
+    )
+    assert np.load(project.results / "mine/failures/1-a_b.npy")[0, 0] > 2
+    assert 'my code.py", line 7' in project.page("mine/failures/1-a_b.txt")
+    assert r"=a\_b $-$ pca" in project.page("mine/methods.tex")
+    assert set(project.summary().method) == {"pca", "'=a_b"}
+
+    project.configure("LIMIT = 9", "helper.py")
+    assert "simulating 200 replicates in 1 of 2 settings" in project.run("results/mine/summary.csv")
+    assert project.summary().failures.max() == 0 and not list(
+        project.results.glob("mine/failures/*")
+    )
+
+
+def test_a_report_of_ones_own(project):
+    project.configure(
+        "experiments:\n  mine: "
+        f"{{kind: principal_directions, {str(KEYS)[1:-1]}, report: page/mine.qmd}}"
+    )
+    page = (
+        "---\ntitle: My page\n---\n<< finding >> "
+        "$x^2$\n\n![Fan](figures/fan.png){fig-alt=fan width=300}\n\n{{< include _part.qmd >}}\n"
+    )
+    project.configure(page, "page/mine.qmd")
+    project.configure("First words", "page/_part.qmd")
+    project.run()
+    with chromium() as browser:
+        text = read(browser, project.results / "mine/report.html")
+    assert "My page" in text and "the first sample direction" in text and "First words" in text
+    project.configure("Second words", "page/_part.qmd")
+    assert "summarise" not in project.run()
+    assert "Second words" in project.page()
+    project.configure("<< nothing >>", "page/mine.qmd")
+    assert "mine.qmd: 'nothing' is undefined" in project.run(succeeds=False)
+
+
+def test_the_worked_example(project):
+    assert len((ROOT / "examples/robust.py").read_text().splitlines()) < 40
+    project.run("--configfile", "examples/robust.yaml")
+    summary = pd.read_csv(project.folder / "results-robust/heavy-tails/summary.csv")
+    gains = summary.query("statistic == 'overlap_difference'")
+    heavy = gains.distribution != "gaussian"
+    assert len(gains) == 24 and (gains.estimate > STANDARD_ERRORS * gains.mcse)[heavy].all()
+    assert (gains.estimate < 0)[~heavy].all()

@@ -1,0 +1,222 @@
+import numpy as np
+import pandas as pd
+import pytest
+from browser import chromium, read
+from helpers import STANDARD_ERRORS, rng, row
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+from sklearn.datasets import load_iris, load_wine
+
+from pcalab import assess, cli, pca, simulate
+from pcalab.core.rotation import varimax
+from pcalab.trust import factors
+from pcalab.trust.factors import Factors
+from pcalab.trust.fluctuation import fluctuation
+from pcalab.trust.noise import NoiseTests
+from pcalab.trust.peers import horn
+
+
+def spiked(n, p, spikes, seed=0):
+    directions = np.linalg.qr(rng(99).standard_normal((p, len(spikes))))[0]
+    generator = rng(seed)
+    signal = generator.standard_normal((n, len(spikes))) * np.sqrt(np.array(spikes) - 1)
+    return generator.standard_normal((n, p)) + signal @ directions.T
+
+
+def test_iris_and_wine():
+    assert list(assess(load_iris().data).components.verdict) == ["direction"] * 4
+    wine = assess(load_wine().data, True, row_order="arbitrary").components
+    assert list(wine.verdict[:3]) == ["direction"] * 3 and "direction" not in set(wine.verdict[3:])
+    assert_allclose(wine.variance_debiased[:3], [4.67, 2.47, 1.42], atol=0.005)
+
+
+def test_a_tie_is_a_subspace():
+    found = assess(spiked(1000, 40, [30, 8, 8])).components
+    assert list(found.verdict[:4]) == ["direction", "subspace", "subspace", "noise"]
+    assert list(found.block[:3]) == [1, 2, 2]
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_a_matrix_gets_the_estimates_of_its_gaussian_table(standardize):
+    X = spiked(3000, 30, [9, 4])
+    table, matrix = (
+        assess(X, standardize).components,
+        assess(np.cov(X.T), standardize, samples=3000).components,
+    )
+    assert list(matrix.verdict[:2]) == list(table.verdict[:2]) == ["direction"] * 2
+    for column in ("variance_debiased", "variance_low", "variance_high", "overlap"):
+        assert_allclose(matrix[column][:2], table[column][:2], rtol=0.01)
+
+
+def test_rows_needed_agree_with_the_spiked_model():
+    needed = np.array(
+        [assess(spiked(400, 100, [3], seed)).components.rows_needed[0] for seed in range(30)]
+    )
+    assert abs(needed.mean() - 701) < STANDARD_ERRORS * needed.std() / np.sqrt(30)
+
+
+@given(st.integers(0, 999), st.sampled_from([1e-20, 1, 1e20]), st.booleans())
+def test_the_answer_is_fixed_and_ignores_shift_and_unit(seed, unit, standardize):
+    X = spiked(60, 8, [12], seed)
+    found = assess(X, standardize).components
+    assert_frame_equal(found, assess(X, standardize).components, check_exact=True)
+    moved = assess((X + 50) * unit, standardize).components
+    assert list(moved.verdict) == list(found.verdict)
+    assert_allclose(moved.overlap, found.overlap, rtol=1e-6)
+    stable = found.dropna(subset="variance_low")
+    assert (stable.variance_low <= stable.variance_debiased).all() and (
+        stable.variance_debiased <= stable.variance_high
+    ).all()
+
+
+@pytest.mark.parametrize("shape", [(900, 40), (40, 900)])
+def test_a_large_table_gets_the_same_answer_in_single_precision(monkeypatch, shape):
+    X = spiked(*shape, [400, 150])
+    expected = assess(X, True).components
+    monkeypatch.setattr(factors, "WHOLE_COPY_CELLS", 0)
+    monkeypatch.setattr(factors, "CHUNK_CELLS", 3000)
+    found = assess(X, True).components
+    assert list(found.verdict[:2]) == list(expected.verdict[:2])
+    assert_allclose(
+        found[["overlap", "variance_low"]][:2], expected[["overlap", "variance_low"]][:2], rtol=1e-4
+    )
+
+
+def test_dependent_rows_count_for_less_by_bartletts_factor():
+    noise = rng().standard_normal((40_000, 2)) * [3, 1]
+    series = pd.DataFrame(noise).ewm(alpha=0.2, adjust=False).mean().to_numpy()
+    inflation = fluctuation(Factors.of_table(series, False), 2, dependent=True).inflation
+    # The sum over 4,000 lags has an sd of about 0.3 here, on top of the factor for 0.8.
+    assert_allclose(inflation[0, 1], (1 + 0.64) / (1 - 0.64), atol=STANDARD_ERRORS * 0.3)
+
+
+@pytest.mark.parametrize("kind", ["flips", "shifts"])
+@pytest.mark.parametrize("shape", [(200, 5), (100, 60), (20, 300)])
+def test_the_ceiling_that_spares_draws_lies_above_them(kind, shape):
+    X = np.cumsum(rng().standard_t(4, shape), axis=0) * 0.1 + spiked(*shape, [9])
+    tests, generator = NoiseTests(Factors.of_table(X, False), 3, [kind]), rng()
+    for k in range(3):
+        draws = [tests._top(tests._scrambled(kind, k, generator), k, True) for _ in range(60)]
+        assert max(draws) < tests.ceilings[kind][k]
+
+
+@pytest.mark.parametrize(
+    ("X", "reason"),
+    [
+        (np.cumsum(rng().standard_normal((500, 20)), axis=0), "random walk"),
+        (np.tile(rng().standard_normal((60, 20)), (2, 1)), "copies"),
+        (np.tile(rng().integers(5, size=(100, 25)), (2, 1)), "copies"),
+        (rng().standard_normal((5, 50)), "too few rows"),
+    ],
+)
+def test_verdicts_are_withheld_with_the_reason(X, reason):
+    found = assess(X).components
+    assert set(found.verdict) == {"unresolved"} and reason in found.reason[0]
+    assert found.variance_low.isna().all()
+
+
+def test_rating_scales_that_repeat_by_chance_are_judged():
+    answers = np.clip(
+        np.round(rng().normal(3, 0.8, (600, 1)) + rng(1).normal(0, 0.7, (600, 4))), 1, 5
+    )
+    assert assess(answers).components.verdict[0] == "direction"
+
+
+def test_an_outlying_row_is_named():
+    table = pd.DataFrame(spiked(100, 10, [200])).rename(index="row {}".format)
+    table.iloc[17] += 18 * pca(table).directions[:, 5]
+    found = assess(table)
+    assert found.outlier == "row 17" and "row 17" in found.components.reason[1]
+    assert list(found.components.verdict[:2]) == ["direction", "unresolved"]
+
+
+def test_parallel_analysis_allows_for_the_scale():
+    kept = [
+        horn(10 * rng(seed).standard_normal((100, 4)), False, rng(seed + 500))
+        for seed in range(200)
+    ]
+    assert np.mean(np.array(kept) > 0) < 0.05 + STANDARD_ERRORS * np.sqrt(0.05 * 0.95 / 200)
+
+
+def test_varimax_matches_r_and_finds_simple_structure():
+    loadings = pca(load_iris().data, 2, standardize=True).loadings
+    assert_allclose(varimax(loadings)[:, 0], [0.959401, -0.142541, 0.943572, 0.931903], atol=1e-5)
+    assert_allclose(
+        varimax(np.array([[2, 2], [2, 2], [1, -1], [1, -1]]) / np.sqrt(2)),
+        [[2, 0], [2, 0], [0, 1], [0, 1]],
+        atol=1e-12,
+    )
+
+
+def calibrated(**keys):
+    return simulate("calibration", **({"samples": 120, "dimension": 20, "replicates": 150} | keys))
+
+
+def assert_at_most(found, bound):
+    assert found.estimate <= bound + 2 * found.mcse
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"covariance": {"spikes": [8, 8]}},
+        {"covariance": {"spikes": [100, 4]}, "standardize": True},
+        {"covariance": {"spikes": [6]}, "autocorrelation": 0.5},
+        {"covariance": {"spikes": [12]}, "distribution": {"poisson": 5}},
+        {"covariance": {"spikes": [6]}, "column_scales": 3},
+    ],
+)
+def test_verdicts_intervals_and_overlaps_are_calibrated(keys):
+    result = calibrated(**keys)
+    assert_at_most(row(result, "wrong_verdict_rate"), 0.08)
+    assert row(result, "power", 1).estimate > 0.6
+    assert row(result, "coverage").estimate >= 0.88
+    assert abs(row(result, "overlap_error").estimate) <= 0.05
+
+
+@pytest.mark.parametrize(
+    "keys", [{"autocorrelation": 0.9}, {"outliers": 1}, {"distribution": {"multivariate_t": 5}}]
+)
+def test_noise_that_fools_parallel_analysis_gets_no_stable_verdict(keys):
+    result = calibrated(dimension=50, replicates=60, **keys)
+    assert_at_most(row(result, "wrong_verdict_rate"), 0.02)
+    assert row(result, "horn_wrong_rate").estimate > 0.8
+
+
+def test_power_and_white_noise():
+    assert row(
+        calibrated(samples=200, dimension=100, covariance={"spikes": [3]}, replicates=80), "power"
+    ).estimate >= 0.85 - 2 * np.sqrt(0.85 * 0.15 / 80)
+    assert row(calibrated(), "all_noise_rate").estimate >= 0.8
+
+
+def test_the_page_leads_with_the_verdicts_and_rotates_a_subspace(tmp_path):
+    groups = np.repeat(np.eye(3), 4, axis=1) * [[3], [1.5], [1.5]]
+    X = rng().standard_normal((2000, 3)) @ groups + rng(1).standard_normal((2000, 12))
+    np.save(tmp_path / "t.npy", X)
+    cli.main(
+        [
+            "analyze",
+            str(tmp_path / "t.npy"),
+            "--no-standardize",
+            "--rotation",
+            "varimax",
+            "-o",
+            str(tmp_path),
+        ]
+    )
+    with chromium() as browser:
+        text = read(browser, tmp_path / "report.html")
+    assert (
+        "Component 1 is stable. Components 2 and 3 are real, but only their plane is stable" in text
+    )
+    written = pd.read_csv(tmp_path / "components.csv")
+    assert_frame_equal(
+        written.drop(columns="reason"),
+        assess(X).components.drop(columns="reason"),
+        check_dtype=False,
+    )
+    rotated = pd.read_csv(tmp_path / "rotated_loadings.csv", index_col=0).abs()
+    assert list(rotated) == ["RC2", "RC3"] and rotated.min(axis=1).max() < 0.2
