@@ -22,7 +22,8 @@ def picky(X, components, rng, sign=1):
 """
 STUDY = f"""
 experiments:
-  mine: {{kind: principal_directions, {str(KEYS)[1:-1]}, method: [pca, {{name: "=a_b", function: "my code.py:picky"}}]}}
+  mine: {{kind: principal_directions, {str(KEYS)[1:-1]},
+    method: [pca, {{name: "=a_b", function: "my code.py:picky"}}]}}
 """
 
 

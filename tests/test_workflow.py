@@ -111,17 +111,17 @@ def test_a_users_own_files_are_never_replaced(project):
 
 
 def test_edits_keep_finished_work(project):
-    project.configure(STUDY.replace("uniform", "gaussian").replace("20", "1024"))
+    project.configure(STUDY.replace("uniform", "gaussian").replace("20", "2048"))
     tables = "results/mine/summary.csv"
-    assert "mine: simulating 1,024 replicates in 1 of 1 settings; reusing 0" in project.run(tables)
+    assert "mine: simulating 2,048 replicates in 1 of 1 settings; reusing 0" in project.run(tables)
     first, blocks = pd.read_parquet(project.results / "mine/replicates.parquet"), project.blocks()
 
     project.edit("config.yaml", "[12]", "[30, 12]")
-    assert "simulating 1,024 replicates in 1 of 2 settings; reusing 1,024" in project.run(tables)
+    assert "simulating 2,048 replicates in 1 of 2 settings; reusing 2,048" in project.run(tables)
     project.edit("config.yaml", "[30, 12]", "[12]")
-    project.edit("config.yaml", "1024", "5000")
-    assert "simulating 3,976 replicates in 1 of 1 settings; reusing 1,024" in project.run(tables)
-    assert_frame_equal(pd.read_parquet(project.results / "mine/replicates.parquet")[:1024], first)
+    project.edit("config.yaml", "2048", "5000")
+    assert "simulating 2,952 replicates in 1 of 1 settings; reusing 2,048" in project.run(tables)
+    assert_frame_equal(pd.read_parquet(project.results / "mine/replicates.parquet")[:2048], first)
     assert project.blocks().items() > blocks.items()
 
     blocks = project.blocks()

@@ -22,6 +22,16 @@ class _AsWritten(GenerateJsonSchema):
     def tagged_union_schema(self, schema: core_schema.TaggedUnionSchema) -> JsonSchemaValue:
         return {"anyOf": [self.generate_inner(choice) for choice in schema["choices"].values()]}
 
+    def generate_inner(self, schema: Any) -> JsonSchemaValue:
+        """Pydantic leaves a bound under its own name where it follows a validator."""
+        names = {
+            "ge": "minimum",
+            "le": "maximum",
+            "gt": "exclusiveMinimum",
+            "lt": "exclusiveMaximum",
+        }
+        return {names.get(key, key): value for key, value in super().generate_inner(schema).items()}
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 

@@ -18,7 +18,7 @@ def against_the_grid(
         for line in lines.values():
             for method in dict.fromkeys(each.method.label for each in line):
                 own = [each for each in line if each.method.label == method]
-                found = [results.get(each, statistic) for each in own]
+                found = [results.get(each, statistic)._replace(theory=None) for each in own]
                 series = methods.index(method) % draw.SERIES
                 draw.points(
                     axes,
