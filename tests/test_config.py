@@ -85,7 +85,7 @@ def test_encodings(load, encoding):
         (f"{DIRECTIONS}, distribution: {{student_t: 2}}", "student_t: .*above 2"),
         (f"{DIRECTIONS}, distribution: uniform, engine: reduced", "engine: .*use auto"),
         ("kind: principal_directions, samples: 1e6, dimension: 1e6, engine: dense", "dense engine"),
-        ("kind: analysis, matrix: [[1, 0.5], [0.4, 1]]", "matrix: .*not symmetric"),
+        ("kind: analysis, table: gone.csv", "gone.csv: cannot read"),
     ],
 )
 def test_a_bad_experiment_is_named_with_its_key_and_a_cure(load, keys, message):

@@ -97,6 +97,8 @@ def test_a_bad_config_stops_the_run_before_any_job(project):
     project.configure(STUDY.replace("replicates", "replicats"))
     output = project.run(succeeds=False)
     assert "config.yaml: experiment 'mine': unknown key 'replicats'" in output
+    project.configure("experiments:\n  mine: {kind: analysis, matrix: [[1, 0.5], [0.4, 1]]}")
+    assert "the rows typed in: the matrix is not symmetric" in project.run(succeeds=False)
     assert not project.results.exists()
 
 

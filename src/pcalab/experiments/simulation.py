@@ -83,7 +83,7 @@ class Simulation(Experiment):
     replicates: Axis[Annotated[Whole, Field(ge=2, le=MAX_ROWS_PER_SETTING)]] = Field(
         [1000],
         description=(
-            "how often each setting is simulated; with precision, the cap, by default 1,000,000"
+            "how often each setting is simulated; with precision, the cap (1,000,000 unless given)"
         ),
     )
     precision: Annotated[Number, Field(gt=0)] | None = Field(

@@ -83,7 +83,8 @@ class Outline:
 
     @property
     def quarto(self) -> list[str]:
-        return [] if quarto.on_path() else [str(quarto.INSTALLED)]
+        """No input once it is there, or --forceall would need the network to install it again."""
+        return [] if quarto.on_path() or quarto.INSTALLED.exists() else [str(quarto.INSTALLED)]
 
     def receipts(self, name: str) -> list[Path]:
         parts = self.experiments[name].parts
