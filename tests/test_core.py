@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -117,10 +118,12 @@ def test_variance_along_a_direction_is_that_of_the_projected_points(X):
 
 @pytest.mark.parametrize("shape", [(60, 30), (30, 60), (900, 450)])
 @pytest.mark.parametrize("standardize", [False, True])
-def test_all_routes_agree(shape, standardize):
-    table = Table(rng().standard_normal(shape) + 7, None, standardize, shape[0] - 1)
+@pytest.mark.parametrize("offset", [0.3, 7])
+def test_all_routes_agree(shape, standardize, offset):
+    table = Table(rng().standard_normal(shape) + offset, None, standardize, shape[0] - 1)
     expected = routes.by_svd(table, 4)
-    for route in (routes.by_covariance, routes.by_gram, routes.by_lanczos):
+    by_lanczos = partial(routes.by_lanczos, most_steps=shape[1])
+    for route in (routes.by_covariance, routes.by_gram, by_lanczos):
         found = route(table, 4)
         assert_allclose(found.squares, expected.squares, rtol=1e-11)
         assert_allclose(signed(found.directions), signed(expected.directions), atol=1e-9)
@@ -135,8 +138,10 @@ def test_a_large_table_goes_by_lanczos():
     assert_allclose(np.cov(X.T) @ fit.directions, fit.directions * fit.variances, atol=1e-11)
 
 
-def test_lanczos_misses_no_copy_of_a_repeated_eigenvalue():
-    values = np.r_[[9.0] * 5, np.linspace(8, 7, 5), np.zeros(490)]
+@pytest.mark.parametrize("rest", [np.zeros(490), np.linspace(3, 0, 490)])
+@pytest.mark.parametrize("copies", [1, 2, 5, 10])
+def test_lanczos_misses_no_copy_of_a_repeated_eigenvalue(copies, rest):
+    values = np.r_[[9.0] * copies, np.linspace(8.9, 7, 10 - copies), rest]
     assert_allclose(leading_eigenpairs(np.diag(values), 6)[0], values[:6])
 
 

@@ -8,7 +8,8 @@ from scipy.linalg import eig_banded, eigh_tridiagonal
 from scipy.stats import ks_2samp
 
 from pcalab import simulate
-from pcalab.sampling import banded, tridiagonal
+from pcalab.experiments.eigenvalue_spread import EigenvalueSpread
+from pcalab.sampling import banded, bartlett, tridiagonal
 
 SHAPES = [
     (10, 2, [3], 2),
@@ -104,3 +105,24 @@ def test_a_million_dimensions_meet_the_limit():
     found = simulate("principal_directions", replicates=500, **keys).replicates
     assert_mean(found.eigenvalue, 3.75)
     assert_mean(found.overlap, 0.7)
+
+
+@pytest.mark.parametrize("kind", ["principal_directions", "eigenvalue_spread"])
+def test_bartletts_factor_has_the_dense_distribution(kind):
+    keys = {"samples": 700, "dimension": 30, "covariance": {"ar1": 0.8}, "components": 1}
+    reduced, dense = (
+        simulate(kind, engine=engine, replicates=1500, **keys).replicates
+        for engine in ("auto", "dense")
+    )
+    assert set(reduced.engine) == {"reduced"}
+    for name in reduced.loc[:, "replicate":]:
+        assert ks_2samp(reduced[name], dense[name], method="asymp").pvalue > 1e-5, name
+
+
+def test_bartletts_stand_in_has_the_right_mean_at_few_rows():
+    (setting,) = EigenvalueSpread(samples=4, covariance={"matrix": [[2, 1], [1, 3]]}).settings
+    generator = rng()
+    assert_mean(
+        np.array([np.cov(bartlett.stand_in(setting, generator).T) for _ in range(5000)]),
+        [[2, 1], [1, 3]],
+    )

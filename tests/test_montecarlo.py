@@ -3,6 +3,7 @@ import pytest
 from helpers import STANDARD_ERRORS, rng
 
 from pcalab import montecarlo
+from pcalab.montecarlo import Moments
 
 REPEATS = 2000
 
@@ -15,12 +16,12 @@ def test_mean():
     "estimator",
     [
         montecarlo.mean,
-        montecarlo.variance,
-        montecarlo.sd,
-        montecarlo.sd_over_mean,
+        lambda values: Moments(values).variance,
+        lambda values: Moments(values).sd,
+        lambda values: Moments(values).sd_over_mean,
         lambda values: montecarlo.quantiles(values, [0.5])[0],
         lambda values: montecarlo.quantiles(values, [0.95])[0],
-        lambda v: montecarlo.log_slope([1, 3, 9], [montecarlo.sd(x) for x in np.split(v, 3)]),
+        lambda v: montecarlo.log_slope([1, 3, 9], [Moments(x).sd for x in np.split(v, 3)]),
     ],
 )
 def test_a_standard_error_is_the_spread_over_repeats_of_skewed_data(estimator):
@@ -32,7 +33,7 @@ def test_a_standard_error_is_the_spread_over_repeats_of_skewed_data(estimator):
 def test_equal_values_have_no_spread():
     values = np.full(1000, np.sqrt(10))
     assert montecarlo.mean(values) == (np.sqrt(10), 0)
-    assert montecarlo.sd(values) == montecarlo.sd_over_mean(values) == (0, 0)
+    assert Moments(values).sd == Moments(values).sd_over_mean == (0, 0)
 
 
 def test_log_slope_of_a_power_law():

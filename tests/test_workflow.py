@@ -73,7 +73,7 @@ def test_results_follow_edits_to_the_code(project):
     assert "An edited heading" in project.page()
     assert project.blocks() == blocks
 
-    project.edit("src/pcalab/sampling/distributions.py", "-sqrt(3), sqrt(3)", "-sqrt(12), sqrt(12)")
+    project.edit("src/pcalab/sampling/distributions.py", "sqrt(12)", "sqrt(48)")
     project.run("results/mine/summary.csv")
     assert abs(project.summary().estimate[0] / first.estimate[0] - 4) < 1e-9
     # The pages that this run did not remake are gone, not stale.

@@ -6,17 +6,60 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+CHUNK = 2**14
+
 
 class Estimate(NamedTuple):
     value: float
     error: float
 
 
+class Moments:
+    """Estimates from the first four moments. Gaussian shortcuts to their errors are too small."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self._count = count = len(values)
+        # Measured from the first, equal values have a spread of exactly zero, not one of rounding.
+        first = float(values[0])
+        parts = [values[start : start + CHUNK] for start in range(0, count, CHUNK)]
+        shift = sum(float((part - first).sum()) for part in parts) / count
+        self._centre, sums = first + shift, np.zeros(3)
+        for part in parts:
+            deviations = part - self._centre
+            squares = deviations * deviations
+            sums += squares.sum(), squares @ deviations, squares @ squares
+        self._variance, self._third, self._fourth = (sums / (count - 1, count, count)).tolist()
+
+    @property
+    def mean(self) -> Estimate:
+        return Estimate(self._centre, sqrt(self._variance / self._count))
+
+    @property
+    def variance(self) -> Estimate:
+        count = self._count
+        spread = self._fourth - self._variance**2 * (count - 3) / (count - 1)
+        return Estimate(self._variance, sqrt(max(spread, 0) / count))
+
+    @property
+    def sd(self) -> Estimate:
+        return root(self.variance)
+
+    @property
+    def sd_over_mean(self) -> Estimate:
+        """By the delta method, with the covariance that skewness puts between sd and mean."""
+        centre, spread = self.mean, self.sd
+        if spread.value == 0:
+            return Estimate(0.0, 0.0)
+        covariance, share = (
+            self._third / self._count / (2 * spread.value),
+            spread.value / centre.value,
+        )
+        error_squared = spread.error**2 + (share * centre.error) ** 2 - 2 * share * covariance
+        return Estimate(share, sqrt(max(error_squared, 0)) / centre.value)
+
+
 def mean(values: np.ndarray) -> Estimate:
-    shifted = _from_first(values)
-    return Estimate(
-        float(values[0] + shifted.mean()), float(shifted.std(ddof=1)) / sqrt(len(values))
-    )
+    return Moments(values).mean
 
 
 def ratio(totals: np.ndarray, counts: np.ndarray) -> Estimate:
@@ -27,36 +70,10 @@ def ratio(totals: np.ndarray, counts: np.ndarray) -> Estimate:
     return Estimate(value, mean(totals - value * counts).error / float(counts.mean()))
 
 
-def variance(values: np.ndarray) -> Estimate:
-    """The error uses the fourth moment: the Gaussian shortcut is too small for skewed values."""
-    count = len(values)
-    shifted = _from_first(values)
-    squares = (shifted - shifted.mean()) ** 2
-    value = float(squares.sum()) / (count - 1)
-    spread = float(squares @ squares) / count - value**2 * (count - 3) / (count - 1)
-    return Estimate(value, sqrt(max(spread, 0) / count))
-
-
-def sd(values: np.ndarray) -> Estimate:
-    return root(variance(values))
-
-
 def root(estimate: Estimate) -> Estimate:
     """The square root, by the delta method."""
     value = sqrt(max(estimate.value, 0))
     return Estimate(value, estimate.error / (2 * value) if value else 0.0)
-
-
-def sd_over_mean(values: np.ndarray) -> Estimate:
-    """By the delta method, with the covariance that skewness puts between sd and mean."""
-    centre, spread = mean(values), sd(values)
-    if spread.value == 0:
-        return Estimate(0.0, 0.0)
-    deviations = values - centre.value
-    covariance = float(deviations**2 @ deviations) / len(values) ** 2 / (2 * spread.value)
-    ratio = spread.value / centre.value
-    error_squared = spread.error**2 + (ratio * centre.error) ** 2 - 2 * ratio * covariance
-    return Estimate(ratio, sqrt(max(error_squared, 0)) / centre.value)
 
 
 def quantiles(values: np.ndarray, levels: list[float]) -> list[Estimate]:
@@ -91,8 +108,3 @@ def standard_errors_apart(first: Estimate, second: Estimate) -> float:
 def chance_bound(comparisons: int, replicates: int) -> float:
     """The gap in standard errors that the worst of so many comparisons passes once in 1,000."""
     return float(-scipy.special.stdtrit(replicates - 1, 0.0005 / max(comparisons, 1)))
-
-
-def _from_first(values: np.ndarray) -> np.ndarray:
-    """Equal values then have a spread of exactly zero, not one of rounding."""
-    return np.subtract(values, values[0], dtype=float)

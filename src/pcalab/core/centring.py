@@ -57,6 +57,30 @@ class Table:
 
         return chunks, centring
 
+    @np.errstate(invalid="ignore", over="ignore")
+    def multiplier(self) -> tuple[Callable[[np.ndarray], np.ndarray], Centring]:
+        """v ↦ ZᵀZv, in one pass over the table. It is copied only if an offset costs digits."""
+        values, (n, p) = self.values, self.values.shape
+        offset = np.ones(n) @ values / n
+        squares = np.einsum("ij,ij->j", values, values) - n * offset**2
+        if values.flags.c_contiguous and np.all(n * offset**2 < squares):
+            centring = self._centring(offset, squares)
+            scale = centring.scale
+        else:
+            values, centring = self.centred()
+            values, offset, scale = np.ascontiguousarray(values), np.zeros(p), np.ones(p)
+        step = max(8, CHUNK_CELLS // p)
+        chunks = [values[start : start + step] for start in range(0, n, step)]
+
+        def product(vector: np.ndarray) -> np.ndarray:
+            vector = vector / scale
+            total = -n * (offset @ vector) * offset
+            for chunk in chunks:
+                total += (chunk @ vector) @ chunk
+            return total / scale
+
+        return product, centring
+
     def triangle(self) -> tuple[np.ndarray, Centring]:
         """A square R with Z's singular values, and with RᵀR = ZᵀZ for tall data, by chunks."""
         n, p = self.values.shape
@@ -82,6 +106,9 @@ class Table:
     def cross_product(self) -> tuple[np.ndarray, Centring]:
         """ZᵀZ in one pass over cache-sized chunks, without forming Z."""
         n, p = self.values.shape
+        if self.values.size <= 2 * CHUNK_CELLS:
+            centred, centring = self.centred()
+            return centred.T @ centred, centring
         first = self.values[0]
         # A shift near the mean makes the correction below too small to cancel any digits.
         shift = first + (self.values[:: max(1, n // 64)] - first).mean(axis=0)
@@ -127,6 +154,6 @@ def _centred(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A centred copy, the means, and each column's sum of squares."""
     # Taking off a row first leaves a constant column exactly zero.
     centred = values - values[0]
-    rest = centred.mean(axis=0)
+    rest = np.ones(len(values)) @ centred / len(values)
     centred -= rest
     return centred, values[0] + rest, np.einsum("ij,ij->j", centred, centred)

@@ -42,6 +42,12 @@ def pca(X: Any, components: int | None = None, standardize: bool = False, ddof: 
     )
 
 
+def leading_components(values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """`pca`'s directions, up to sign, and variances, for a loop that needs no checks or scores."""
+    solution = routes.solve(Table(values, None, False, len(values) - 1), count)
+    return solution.directions, solution.squares / (len(values) - 1)
+
+
 def principal_variances(X: Any, standardize: bool = False, ddof: int = 1) -> np.ndarray:
     """`pca(X).variances`, without the cost of the directions."""
     table = _table(X, standardize, ddof)

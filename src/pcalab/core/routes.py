@@ -7,12 +7,12 @@ from functools import reduce
 import numpy as np
 
 from pcalab.core.centring import Centring, Table
-from pcalab.core.eigen import lanczos, leading_eigenpairs, suits_lanczos
+from pcalab.core.eigen import lanczos, leading_eigenpairs
 
 # An eigenvalue of ZᵀZ this far below the first keeps only nine digits; the SVD keeps more.
 SQUARING_FLOOR = 1e-7
-# From this many rows and columns on, forming ZᵀZ costs more than Lanczos on Z itself.
-LARGE = 2500
+# From this many rows and columns on, a clear gap lets Lanczos on Z finish before ZᵀZ is formed.
+LARGE = 900
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,8 @@ class Solution:
 
 def solve(table: Table, count: int) -> Solution:
     n, p = table.values.shape
-    if min(n, p) >= LARGE and suits_lanczos(min(n, p), count):
-        route = by_lanczos
-    else:
-        route = by_covariance if n > p else by_gram
-    solution = route(table, count)
+    solution = by_lanczos(table, count) if min(n, p) >= LARGE + 100 * (count - 1) else None
+    solution = solution or (by_covariance if n > p else by_gram)(table, count)
     if solution is None or lost_to_squaring(solution.squares):
         return by_svd(table, count)
     return solution
@@ -58,9 +55,11 @@ def gram(chunks: Iterator[np.ndarray]) -> np.ndarray:
     return reduce(np.ndarray.__iadd__, (chunk @ chunk.T for chunk in chunks))
 
 
-def by_lanczos(table: Table, count: int) -> Solution | None:
-    centred, centring = table.centred()
-    found = lanczos(lambda v: (centred @ v) @ centred, centred.shape[1], count)
+def by_lanczos(table: Table, count: int, most_steps: int = 0) -> Solution | None:
+    """By default it gives up after about as long as forming ZᵀZ takes."""
+    product, centring = table.multiplier()
+    n, p = table.values.shape
+    found = lanczos(product, p, count, most_steps or count + 25 + min(n, p) // 60)
     return found and Solution("lanczos", *found, centring)
 
 

@@ -39,7 +39,7 @@ class EigenvalueSpread(SamplePCA):
         return setting.rank
 
     def block(self, setting: Setting, rng: np.random.Generator, start: int, size: int) -> Draws:
-        engine = dense if setting.engine == "dense" else reduced
+        engine = reduced if setting.is_banded else dense
         kept = max(0, min(1000, KEPT_EIGENVALUES // setting.rank) - start)
         spectra = engine.spectra(setting, rng, size, kept)
         return {
@@ -71,7 +71,7 @@ class EigenvalueSpread(SamplePCA):
         largest = draws["leading"][:, 0]
         centre, scale = expectations.tracy_widom_scaling(setting)
         yield "largest_mean", None, montecarlo.mean(largest)
-        yield "largest_sd", None, montecarlo.sd(largest)
+        yield "largest_sd", None, montecarlo.Moments(largest).sd
         yield "smallest_mean", None, montecarlo.mean(draws["smallest"])
         for name in ("eigenvalue_mean", "eigenvalue_second_moment", "zero_share"):
             yield name, None, montecarlo.mean(draws[name])

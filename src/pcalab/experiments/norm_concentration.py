@@ -54,28 +54,29 @@ class NormConcentration(Simulation):
 
     def block(self, setting: Setting, rng: np.random.Generator, start: int, size: int) -> Draws:
         """Draws real vectors: sampling χ² would assume what the experiment is meant to show."""
-        squares, points = np.empty(size), np.zeros((size, 2))
+        squares, points = np.empty(size), np.zeros((np.clip(KEPT_POINTS - start, 0, size), 2))
         # A few dozen rows at least, where they fit, so that a full covariance is applied in bulk.
         step = max(1, CHUNK_CELLS // setting.dimension, min(64, 2**17 // setting.dimension))
         for first in range(0, size, step):
             vectors = setting.draw(rng, min(step, size - first))
             squares[first : first + step] = np.einsum("ij,ij->i", vectors, vectors)
-            points[first : first + step, : setting.dimension] = vectors[:, :2]
-        return {"squared_norm": squares, "point": points[: max(0, KEPT_POINTS - start)].copy()}
+            kept = points[first : first + step]
+            kept[:, : setting.dimension] = vectors[: len(kept), :2]
+        return {"squared_norm": squares, "point": points}
 
     def replicate_columns(self, draws: Draws) -> Draws:
         return {"squared_norm": draws["squared_norm"], "norm": np.sqrt(draws["squared_norm"])}
 
     def estimates(self, setting: Setting, draws: Draws) -> Iterator[tuple[str, None, Estimate]]:
-        squares = draws["squared_norm"]
-        lengths = np.sqrt(squares)
-        yield "squared_norm_mean", None, montecarlo.mean(squares)
-        yield "squared_norm_variance", None, montecarlo.variance(squares)
-        yield "squared_norm_second_moment", None, montecarlo.mean(squares**2)
-        yield "squared_norm_ratio", None, montecarlo.sd_over_mean(squares)
-        yield "norm_mean", None, montecarlo.mean(lengths)
-        yield "norm_sd", None, montecarlo.sd(lengths)
-        yield "norm_ratio", None, montecarlo.sd_over_mean(lengths)
+        values = draws["squared_norm"]
+        squares, lengths = montecarlo.Moments(values), montecarlo.Moments(np.sqrt(values))
+        yield "squared_norm_mean", None, squares.mean
+        yield "squared_norm_variance", None, squares.variance
+        yield "squared_norm_second_moment", None, montecarlo.mean(values**2)
+        yield "squared_norm_ratio", None, squares.sd_over_mean
+        yield "norm_mean", None, lengths.mean
+        yield "norm_sd", None, lengths.sd
+        yield "norm_ratio", None, lengths.sd_over_mean
 
     def moments_needed(self, setting: Setting, component: int | None) -> dict[str, float]:
         return {

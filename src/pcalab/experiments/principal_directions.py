@@ -101,7 +101,7 @@ class PrincipalDirections(SamplePCA):
         return banded.corner_size(setting.m, setting.dimension, width, setting.components)
 
     def block(self, setting: Setting, rng: np.random.Generator, start: int, size: int) -> Draws:
-        engine = dense if setting.engine == "dense" else reduced
+        engine = reduced if setting.is_banded else dense
         eigenvalues, cosines, spans = engine.components(setting, rng, size)
         squares = np.square(cosines)
         shared = (squares if spans is None else np.square(spans)).sum(axis=(1, 2))
@@ -120,7 +120,7 @@ class PrincipalDirections(SamplePCA):
         columns = zip(draws["eigenvalue"].T, draws["overlap"].T, strict=True)
         for k, (eigenvalues, overlaps) in enumerate(columns, 1):
             yield "eigenvalue_mean", k, montecarlo.mean(eigenvalues)
-            yield "eigenvalue_sd", k, montecarlo.sd(eigenvalues)
+            yield "eigenvalue_sd", k, montecarlo.Moments(eigenvalues).sd
             yield "overlap_mean", k, (overlap := montecarlo.mean(overlaps))
             yield "sine_rms", k, montecarlo.root(Estimate(1 - overlap.value, overlap.error))
             quantiles = montecarlo.quantiles(angles(overlaps), list(ANGLE_QUANTILES.values()))

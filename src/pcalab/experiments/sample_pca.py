@@ -95,19 +95,19 @@ class SamplePCA(Simulation):
         if setting.engine == "dense" and n * p > dense.MAX_CELLS:
             raise ValueError(
                 f"samples × dimension: found {n:,} × {p:,}, but the dense engine draws at most "
-                f"{dense.MAX_CELLS:,} numbers a sample; only Gaussian data with identity or spikes "
+                f"{dense.MAX_CELLS:,} numbers a sample; only Gaussian data "
                 "can go further, with engine: auto"
             )
         self.check(setting)
         return setting
 
     def seconds(self, setting: Setting) -> float:
-        if setting.engine == "dense":
+        if not setting.is_banded:
             return dense.seconds(setting)
         return reduced.seconds(setting, self.reduced_rows(setting))
 
     def cells(self, setting: Setting) -> int:
-        if setting.engine == "dense":
+        if not setting.is_banded:
             return setting.rank + setting.components**2
         return (reduced.width(setting) + 1) * self.reduced_rows(setting) + setting.components**2
 
@@ -136,7 +136,8 @@ def _engine(setting: Setting) -> str:
     applies = reduced.applies(setting)
     if setting.engine == "reduced" and not applies:
         raise ValueError(
-            "engine: found reduced, which needs independent Gaussian rows with identity or spikes, "
+            "engine: found reduced, which needs independent Gaussian rows with identity or "
+            "spikes, or far more samples than dimensions, "
             f"unlike {setting.distribution.label} with {setting.covariance.label} here; use auto"
         )
     return "reduced" if applies and setting.engine != "dense" else "dense"

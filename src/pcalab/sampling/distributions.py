@@ -78,7 +78,9 @@ class Distribution:
             case "gaussian" | "poisson":
                 return rng.standard_normal(shape)
             case "uniform":
-                return rng.uniform(-sqrt(3), sqrt(3), shape)
+                values = rng.random(shape)
+                values -= 0.5
+                values *= sqrt(12)
             case "rademacher":
                 return _signs(rng, shape).astype(float)
             case "laplace":

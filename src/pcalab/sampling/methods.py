@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pcalab.core.fit import pca
+from pcalab.core.fit import leading_components
 from pcalab.core.inputs import as_numbers
 from pcalab.sampling.user_code import UserFunction
 
@@ -31,9 +31,8 @@ class Method:
             with self.function.calling() as function:
                 return _checked(function(sample, count, rng.spawn(1)[0]), sample.shape[1], count)
         if self.label == "spatial_sign":
-            return pca(spatial_signs(sample), count).directions, np.full(count, np.nan)
-        fit = pca(sample, count)
-        return fit.directions, fit.variances
+            return leading_components(spatial_signs(sample), count)[0], np.full(count, np.nan)
+        return leading_components(sample, count)
 
 
 def spatial_signs(sample: np.ndarray) -> np.ndarray:

@@ -52,8 +52,11 @@ class CosinePopulation(Population):
             stretch = np.sqrt(self.leading / self.rest) - 1
             if count * self.support <= 2**16 or count <= 4:
                 waves = self._leading_waves
-                # np.dot, unlike matmul, uses BLAS for a single wave too.
-                rows += np.dot(rows @ waves * stretch, waves.T)
+                # BLAS adds the product in place, with no temporary as large as the sample.
+                weights = rows @ waves * stretch
+                rows = scipy.linalg.blas.dgemm(
+                    1.0, waves, weights.T, 1.0, rows.T, overwrite_c=True
+                ).T
             else:
                 part = rows[:, : self.support]
                 weights = scipy.fft.dct(part, norm="ortho")

@@ -1,20 +1,18 @@
 """The reduced engine: the dense engine's law, exactly, without drawing the data.
 
-It serves Gaussian data with identity or spiked covariance, through the model in `banded`.
+It serves Gaussian data: identity or spiked covariance here, through the model in `banded`, and any
+other through `bartlett`, where there are many more rows than columns.
 """
 
 import numpy as np
 
-from pcalab.sampling import banded, tridiagonal
+from pcalab.sampling import banded, bartlett, tridiagonal
 from pcalab.sampling.setting import Components, Setting, Spectra
 
 
 def applies(setting: Setting) -> bool:
-    return (
-        setting.is_plain
-        and setting.distribution.is_gaussian
-        and setting.covariance.spikes is not None
-    )
+    gaussian = setting.is_plain and setting.distribution.is_gaussian
+    return gaussian and (setting.covariance.spikes is not None or bartlett.pays(setting))
 
 
 def components(
@@ -86,9 +84,7 @@ def _with_noise_directions(heads: np.ndarray, p: int, rng: np.random.Generator) 
     squares, axes = np.linalg.eigh(np.eye(k) - heads.mT @ heads)
     tails = (axes * np.sqrt(np.maximum(squares, 0))[:, None, :]).mT[:, -s:]
     # The top of a random (p − r)×s frame: Gaussian rows, with Bartlett's factor for the rest.
-    hidden = np.arange(min(p - k, s))
-    rest = np.triu(rng.standard_normal((replicates, len(hidden), s)))
-    rest[:, hidden, hidden] = np.sqrt(rng.chisquare(p - k - hidden, (replicates, len(hidden))))
+    rest = bartlett.triangle(rng, p - k, s, replicates)
     top = rng.standard_normal((replicates, k - r, s))
     frame, triangle = np.linalg.qr(np.concatenate([top, rest], axis=1))
     frame *= np.sign(np.diagonal(triangle, axis1=1, axis2=2))[:, None, :]

@@ -55,6 +55,11 @@ class Setting:
         return not self.autocorrelation and not self.outliers and self.column_scales == 1
 
     @property
+    def is_banded(self) -> bool:
+        """Whether it is drawn from the banded model, and not as a table."""
+        return self.engine == "reduced" and self.covariance.spikes is not None
+
+    @property
     def has_theory(self) -> bool:
         return self.is_plain and self.method.is_pca and not self.distribution.function
 

@@ -18,7 +18,7 @@ from pcalab.sampling.user_code import ReplicateFailure
 FIRST_BLOCK_SECONDS = 0.01
 BLOCK_SECONDS = 0.25
 BLOCK_CELLS = 4_000_000
-MAX_BLOCK = 2**11
+MAX_BLOCK, MAX_BANDED_BLOCK = 2**14, 2**11
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,15 @@ def blocks_of(experiment: Simulation, setting: Setting, seed: int) -> Iterator[B
     # Following a few more components must not move the cuts, or it would change the samples.
     sized = replace(setting, components=1) if setting.components <= 5 else setting
     seconds, cells = experiment.seconds(sized), experiment.cells(sized)
-    cap = _power_of_two(min(MAX_BLOCK, BLOCK_SECONDS / seconds, BLOCK_CELLS / cells))
+    cap = _power_of_two(
+        min(
+            MAX_BANDED_BLOCK if setting.is_banded else MAX_BLOCK,
+            BLOCK_SECONDS / seconds,
+            BLOCK_CELLS / cells,
+        )
+    )
     # A vectorised block has a fixed cost worth a few hundred replicates.
-    least = 256 if setting.engine == "reduced" else 1
+    least = 256 if setting.is_banded else 1
     first = min(cap, max(least, _power_of_two(min(1024, FIRST_BLOCK_SECONDS / seconds))))
     start = 0
     while start < setting.replicates:

@@ -55,6 +55,8 @@ def checks_for(experiment: Simulation) -> list[Check]:
         count = min(
             MOST_REPLICATES, max(FEWEST_REPLICATES, int(SECONDS / cost(setting)) // 100 * 100)
         )
+        if not affordable(setting):
+            count = max(20, int(10 * SECONDS / cost(setting)))
         checks[setting.data_key] = Check(
             reduced=replace(setting, replicates=count),
             dense=replace(setting, replicates=count, engine="dense"),
@@ -64,8 +66,12 @@ def checks_for(experiment: Simulation) -> list[Check]:
 
 
 def _halved(setting: Setting) -> Setting:
-    """Keeps p/n for as long as the spikes and components leave room."""
-    least = max(setting.components, len(setting.covariance.values), 4) + 1
+    """Keeps p/n where the covariance and the components leave room."""
+    if not setting.is_banded and (
+        setting.covariance.fixed_dimension or setting.samples > 20 * setting.dimension
+    ):
+        return replace(setting, samples=max(setting.samples // 2, setting.dimension + 1))
+    least = max(setting.components, setting.covariance.values.size, 4) + 1
     n, p = (max(size // 2, min(size, least)) for size in (setting.samples, setting.dimension))
     # Gaussian data has the same law wherever the spikes point, so a support is not needed.
     covariance = replace(setting.covariance, support=None)

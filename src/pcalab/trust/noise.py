@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from pcalab.core.eigen import leading_eigenpairs
+from pcalab.sampling import bartlett
 from pcalab.trust.factors import Factors, chunks
 
 # The eigenvalue must beat all but one of them: a test at 5%.
@@ -86,7 +87,8 @@ class NoiseTests:
     def _scrambled(self, kind: str, k: int, rng: np.random.Generator) -> np.ndarray:
         """Variables in rows."""
         if kind == "gaussian":
-            return _gaussian(self.column_variances[k], self.freedom - k, rng)
+            triangle = bartlett.triangle(rng, self.freedom - k, len(self.directions))
+            return (triangle * np.sqrt(self.column_variances[k])).T
         for j in range(self.taken_off, k):
             part = self.directions[:, j] * float(np.sqrt(self.variances[j]))
             for rows in chunks(len(part), len(self.scores)):
@@ -138,14 +140,6 @@ def _left_after(factor: np.ndarray, variances: np.ndarray, count: int) -> np.nda
     for part in chunks(*factor.shape):
         left[:, part] = (np.square(factor[part]) @ weights).T
     return left
-
-
-def _gaussian(variances: np.ndarray, freedom: int, rng: np.random.Generator) -> np.ndarray:
-    """A factor of a Wishart matrix with these variances, by Bartlett's decomposition."""
-    steps = np.arange(min(len(variances), freedom))
-    factor = np.tril(rng.standard_normal((len(variances), len(steps))))
-    factor[steps, steps] = np.sqrt(rng.chisquare(freedom - steps))
-    return factor * np.sqrt(variances)[:, None]
 
 
 def _bar(found: list[float], level: float) -> float:

@@ -1,0 +1,107 @@
+"""The Python interface."""
+
+from statistics import geometric_mean
+
+from benchmarks.measure import python, r, row, scikit_rmt
+
+SHAPES = [(100, 20), (400, 200), (2000, 1000), (200, 2000)]
+# No choice of algorithm or constant was made on these.
+OTHER_SHAPES = [(700, 90), (60, 5000)]
+
+
+def _directions(n, p, replicates, **keys):
+    keys |= {"samples": n, "dimension": p, "replicates": replicates, "cores": 1}
+    return python("simulate", statistic="eigenvalue_mean", kind="principal_directions", **keys)
+
+
+def simulations(_):
+    """Times are for one replicate, and ours include the summary."""
+    for (n, p), aim in zip(
+        SHAPES + OTHER_SHAPES, ["100×", "200×", "1,000×", "500×", "", ""], strict=True
+    ):
+        peers = [python("scikit_learn_loop", n=n, p=p, spikes=[3]), r("SimDesign", n, p)]
+        yield row(
+            "Directions, one spike",
+            f"{n} × {p}",
+            _directions(n, p, 10_000, covariance={"spikes": [3]}),
+            peers,
+            aim,
+        )
+    ours = _directions(2 * 10**6, 10**6, 2000, covariance={"spikes": [3]})
+    yield row("Directions, one spike", "2,000,000 × 1,000,000", ours, aim="0.5 ms")
+    for (n, p), aim in zip([*SHAPES[1:3], OTHER_SHAPES[0]], ["10×", "50×", ""], strict=True):
+        peers = [python("scikit_learn_loop", n=n, p=p, spikes=[10, 5, 3])]
+        yield row(
+            "Directions, three spikes",
+            f"{n} × {p}",
+            _directions(n, p, 1024, covariance={"spikes": [10, 5, 3]}),
+            peers,
+            aim,
+        )
+    for (n, p), aim in zip(
+        SHAPES + OTHER_SHAPES, ["4×", "2×", "1.5×", "1.5×", "", ""], strict=True
+    ):
+        replicates = 2 ** (10**8 // (n * p + 20_000)).bit_length() // 2
+        ours = _directions(n, p, replicates, covariance={"spikes": [3]}, distribution="uniform")
+        peers = [python("scikit_learn_loop", n=n, p=p, spikes=[3], uniform=True)]
+        yield row("Directions, uniform data", f"{n} × {p}", ours, peers, aim)
+    ours = _directions(100_000, 20, 4096, covariance={"ar1": 0.7}, components=1)
+    yield row(
+        "Directions, AR(1)",
+        "100,000 × 20",
+        ours,
+        [python("scikit_learn_loop", n=100_000, p=20, ar1=0.7)],
+    )
+    for (n, p), aim in zip(SHAPES + OTHER_SHAPES, ["2×", "2×", "10×", "2×", "", ""], strict=True):
+        keys = {"samples": n, "dimension": p, "replicates": 4096, "cores": 1}
+        ours = python("simulate", statistic="largest_mean", kind="eigenvalue_spread", **keys)
+        yield row(
+            "Eigenvalue spread", f"{n} × {p}", ours, [scikit_rmt(n, p), r("rWishart", n, p)], aim
+        )
+    for d, replicates in [(10, 2**22), (1000, 2**16), (10**6, 64)]:
+        keys = {
+            "statistic": "norm_mean",
+            "kind": "norm_concentration",
+            "dimension": d,
+            "replicates": replicates,
+        }
+        peer = python("generator_alone", d=d, replicates=replicates)
+        yield row("Norms", f"d = {d:,}", python("simulate", cores=1, **keys), [peer], "0.83×")
+        peer = python("one_liner", d=d, replicates=replicates)
+        yield row(
+            "Norms, two cores", f"d = {d:,}", python("simulate", cores=2, **keys), [peer], "2×"
+        )
+
+
+def tables(scratch):
+    gains = []
+    shapes = [(150, 4, None), (8760, 134, None), (200_000, 100, None), (3000, 1000, None)]
+    shapes += [(200, 20_000, None), (200, 20_000, 10), (3000, 3000, 10)]
+    for n, p, k, factors in [(*shape, 12) for shape in shapes] + [
+        (3000, 3000, 10, 0),
+        (50_000, 400, 3, 12),
+    ]:
+        ours, peer = (
+            python(name, n=n, p=p, k=k, factors=factors) for name in ("pca", "scikit_learn_pca")
+        )
+        gains.append(peer.seconds / ours.seconds)
+        work = "`pca`" + (f", {k} components" if k else "") + ("" if factors else " of pure noise")
+        yield row(work, f"{n:,} × {p:,}", ours, [peer], "0.85×")
+    yield f"| `pca`, geometric mean of the first seven | | | | | | | {geometric_mean(gains[:7]):.2f}× | 2× | |"
+    path = str(scratch / "table.csv")
+    for n, p in [(400, 200), (8760, 134), (87_600, 134)]:
+        python("save_table", path=path, n=n, p=p)
+        peers = [r("fa.parallel", path)] if n < 10_000 else []
+        yield row(
+            "`assess`", f"{n:,} × {p}", python("assess", path=path), peers, "10×" if peers else ""
+        )
+        yield row(
+            "`read_table`",
+            f"{n:,} × {p}",
+            python("read", path=path),
+            [python("read", path=path, peer=True)],
+        )
+    for p in (10, 100, 1000, 10**6):
+        yield row(
+            "`plan`", f"p = {p:,}", python("plan", dimension=p, spike=3, probability=0.9), aim="2 s"
+        )

@@ -1,0 +1,186 @@
+"""The timed work in Python, ours and the peers': python -m benchmarks.work FUNCTION KEYS."""
+
+import json
+import sys
+import time
+
+import numpy as np
+
+EXACT_SOLVERS = ("covariance_eigh", "arpack", "full")
+
+
+def best_of(work, seconds=1.0):
+    """The shortest of two or more runs, of which the first pays for imports."""
+    times, start = [], time.perf_counter()
+    while len(times) < 2 or time.perf_counter() - start < seconds:
+        before = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - before)
+    return min(times), answer
+
+
+def looped(replicate, seconds=1.5):
+    """The median time, so that a slow moment of the machine does not count against a peer."""
+    values, times, start = [], [], time.perf_counter()
+    while len(values) < 12 or time.perf_counter() - start < seconds:
+        before = time.perf_counter()
+        values.append(replicate())
+        times.append(time.perf_counter() - before)
+    return {
+        "seconds": np.median(times),
+        "answer": np.mean(values),
+        "error": np.std(values, ddof=1) / len(values) ** 0.5,
+    }
+
+
+def fastest_solver(work, n, p, k):
+    """scikit-learn's default turns to a randomised solver on large tables, and is then wrong."""
+    slow = {
+        "covariance_eigh": p > 1500,
+        "arpack": k is None,
+        "full": min(n, p) > 500 or (n > 10 * p and n > 5000),
+    }
+    return min(
+        (each for each in EXACT_SOLVERS if not slow[each]),
+        key=lambda each: best_of(lambda: work(each), 0.3)[0],
+    )
+
+
+def simulate(statistic, **keys):
+    import pcalab
+
+    seconds, result = best_of(lambda: pcalab.simulate(**keys))
+    found = result.summary[result.summary.statistic == statistic].iloc[0]
+    return {"seconds": seconds / keys["replicates"], "answer": found.estimate, "error": found.mcse}
+
+
+def scikit_learn_loop(n, p, spikes=(), uniform=False, ar1=0):
+    from sklearn.decomposition import PCA
+
+    rng, k = np.random.default_rng(1), len(spikes) or 1
+    root = (
+        np.linalg.cholesky(ar1 ** np.abs(np.subtract.outer(range(p), range(p)))).T if ar1 else None
+    )
+
+    def replicate(solver):
+        sample = rng.uniform(-(3**0.5), 3**0.5, (n, p)) if uniform else rng.standard_normal((n, p))
+        sample[:, : len(spikes)] *= np.sqrt(spikes)
+        return (
+            PCA(k, svd_solver=solver, copy=False)
+            .fit(sample @ root if ar1 else sample)
+            .explained_variance_[0]
+        )
+
+    solver = fastest_solver(replicate, n, p, k)
+    return looped(lambda: replicate(solver)) | {"name": f"scikit-learn {solver}"}
+
+
+def scikit_rmt(n, p):
+    from skrmt.ensemble.wishart_ensemble import WishartEnsemble
+
+    # The non-zero eigenvalues are the same with the two sizes swapped, and the matrix is smaller.
+    small, large = sorted((n - 1, p))
+
+    def largest(tridiagonal):
+        return WishartEnsemble(1, small, large, tridiagonal).eigvals().max() / (n - 1)
+
+    found = min(
+        (looped(lambda form=form: largest(form), 0.7) for form in (True, False)),
+        key=lambda each: each["seconds"],
+    )
+    return found | {"name": "scikit-rmt"}
+
+
+def generator_alone(d, replicates):
+    rng, buffer = np.random.default_rng(), np.empty(50_000)
+    seconds, _ = best_of(
+        lambda: [rng.standard_normal(out=buffer) for _ in range(d * replicates // len(buffer))]
+    )
+    return {"seconds": seconds / replicates, "name": "NumPy's generator alone"}
+
+
+def one_liner(d, replicates):
+    rng = np.random.default_rng()
+    seconds, norms = best_of(lambda: np.linalg.norm(rng.standard_normal((replicates, d)), axis=1))
+    return {
+        "seconds": seconds / replicates,
+        "answer": norms.mean(),
+        "error": norms.std() / replicates**0.5,
+        "name": "NumPy one-liner",
+    }
+
+
+def table(n, p, factors=12):
+    """Unit noise and some factors of falling strength."""
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((n, p))
+    loadings = rng.standard_normal((factors, p)) * np.geomspace(1, 0.2, factors)[:, None]
+    for rows in np.array_split(values, 1 + n * p // 10**6):
+        rows += rng.standard_normal((len(rows), factors)) @ loadings
+    return values
+
+
+def pca(n, p, k, factors):
+    import pcalab
+
+    values = table(n, p, factors)
+    seconds, fit = best_of(lambda: pcalab.pca(values, k))
+    return {"seconds": seconds, "answer": fit.variances[:10].sum()}
+
+
+def scikit_learn_pca(n, p, k, factors):
+    from sklearn.decomposition import PCA
+
+    values = table(n, p, factors)
+    solver = fastest_solver(lambda each: PCA(k, svd_solver=each).fit(values), n, p, k)
+    seconds, fit = best_of(lambda: PCA(k, svd_solver=solver).fit(values))
+    return {
+        "seconds": seconds,
+        "answer": fit.explained_variance_[:10].sum(),
+        "name": f"scikit-learn {solver}",
+    }
+
+
+def save_table(path, n, p, factors=3):
+    import pyarrow as pa
+    import pyarrow.csv
+
+    values = table(n, p, factors)
+    if path.endswith(".npy"):
+        np.save(path, values)
+    elif n > p:
+        pyarrow.csv.write_csv(
+            pa.table(list(values.round(4).T.copy()), names=[f"v{k}" for k in range(p)]), path
+        )
+    else:
+        np.savetxt(
+            path, values, "%.4f", ",", header=",".join(f"v{k}" for k in range(p)), comments=""
+        )
+    return {"seconds": 0}
+
+
+def assess(path):
+    import pcalab
+
+    values = pcalab.read_table(path)
+    seconds, found = best_of(lambda: pcalab.assess(values, standardize=True).components)
+    return {"seconds": seconds, "answer": int(found.verdict.isin(["direction", "subspace"]).sum())}
+
+
+def read(path, peer=False):
+    import pandas as pd
+
+    import pcalab
+
+    seconds, frame = best_of(lambda: (pd.read_csv if peer else pcalab.read_table)(path))
+    return {"seconds": seconds, "answer": frame.abs().to_numpy().sum(), "name": "pandas.read_csv"}
+
+
+def plan(**keys):
+    import pcalab
+
+    return {"seconds": best_of(lambda: pcalab.plan(**keys))[0]}
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](**json.loads(sys.argv[2]))))
