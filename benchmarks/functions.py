@@ -87,7 +87,8 @@ def tables(scratch):
         gains.append(peer.seconds / ours.seconds)
         work = "`pca`" + (f", {k} components" if k else "") + ("" if factors else " of pure noise")
         yield row(work, f"{n:,} × {p:,}", ours, [peer], "0.85×")
-    yield f"| `pca`, geometric mean of the first seven | | | | | | | {geometric_mean(gains[:7]):.2f}× | 2× | |"
+    mean = geometric_mean(gains[:7])
+    yield f"| `pca`, geometric mean of the first seven | | | | | | | {mean:.2f}× | 2× | |"
     path = str(scratch / "table.csv")
     for n, p in [(400, 200), (8760, 134), (87_600, 134)]:
         python("save_table", path=path, n=n, p=p)

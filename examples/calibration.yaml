@@ -27,6 +27,15 @@ experiments:
     standardize: [false, true]
     replicates: 400
 
+  tiny:
+    title: Twenty rows
+    kind: calibration
+    samples: 20
+    dimension: 5
+    covariance: [identity, {spikes: [[12], [6, 6]]}]
+    standardize: [false, true]
+    replicates: 400
+
   weak:
     title: A weak spike among 100 variables
     kind: calibration

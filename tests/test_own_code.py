@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -163,6 +165,28 @@ def test_the_workflow_shows_failures_and_follows_the_code(project):
     assert project.summary().failures.max() == 0 and not list(
         project.results.glob("mine/failures/*")
     )
+
+
+def test_code_that_always_fails_or_breaks_its_contract_is_shown(project):
+    project.configure(
+        (
+            "def no(X, k, rng): raise KeyError('one')\ndef wide(n, p, rng): return 3 * "
+            "rng.normal(size=(n, p))"
+        ),
+        "f.py",
+    )
+    size = "samples: 30, dimension: 4, replicates: 9"
+    project.configure(
+        f"experiments:\n  mine: {{kind: principal_directions, {size}, method: 'f.py:no'}}\n"
+        f"  other: {{kind: eigenvalue_spread, {size}, distribution: 'f.py:wide'}}"
+    )
+    assert "no failed with KeyError: 'one'" in project.run()
+    with chromium() as browser:
+        assert "Nearly every replicate failed" in read(browser, project.results / "index.html")
+        assert "0 of 9" in read(browser, project.results / "mine/report.html")
+        assert re.search(
+            r"variance of (8\.9|9)", read(browser, project.results / "other/report.html")
+        )
 
 
 def test_a_report_of_ones_own(project):

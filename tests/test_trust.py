@@ -117,6 +117,35 @@ def test_verdicts_are_withheld_with_the_reason(X, reason):
     assert found.variance_low.isna().all()
 
 
+def test_a_tied_plane_along_the_columns_is_a_subspace():
+    X = rng().standard_normal((2000, 10)) * np.sqrt([20, 20] + [1] * 8)
+    assert list(assess(X).components.verdict[:2]) == ["subspace"] * 2
+
+
+def test_shares_of_a_whole_are_not_above_noise_for_that():
+    found = [assess(rng(seed).dirichlet([9] * 6, 300)).components for seed in range(40)]
+    assert np.mean([set(each.verdict) == {"noise"} for each in found]) > 0.8 - 2 * np.sqrt(
+        0.16 / 40
+    )
+    assert "linearly dependent" in found[0].reason[5]
+
+
+def test_intervals_allow_for_the_long_tail_of_skewed_counts():
+    rate = np.exp(1 + 0.8**2 / 2)
+    truth = rate + 10 * rate**2 * np.expm1(0.8**2)
+    tables = (
+        rng(seed).poisson(np.exp(1 + 0.8 * rng(seed + 999).normal(size=(100, 1)) * np.ones(10)))
+        for seed in range(250)
+    )
+    firsts = pd.DataFrame([assess(X).components.iloc[0] for X in tables]).dropna(
+        subset="variance_low"
+    )
+    assert (
+        len(firsts) > 100
+        and ((firsts.variance_low <= truth) & (truth <= firsts.variance_high)).mean() >= 0.88
+    )
+
+
 def test_rating_scales_that_repeat_by_chance_are_judged():
     answers = np.clip(
         np.round(rng().normal(3, 0.8, (600, 1)) + rng(1).normal(0, 0.7, (600, 4))), 1, 5

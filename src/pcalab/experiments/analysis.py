@@ -1,6 +1,6 @@
 """PCA of a table or a matrix that a user brings."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
@@ -12,20 +12,21 @@ from pcalab.core.fit import correlation_of, covariance_matrix
 from pcalab.core.inputs import component_count
 from pcalab.core.rotation import varimax
 from pcalab.experiments.data_keys import DataExperiment, Names
-from pcalab.experiments.decomposition import Columns, Decomposition, numbered
+from pcalab.experiments.decomposition import Decomposition
+from pcalab.experiments.findings import Findings
 from pcalab.experiments.keys import Number, Text, Whole, spelt
 from pcalab.experiments.sources import Source, StationFiles, located
 from pcalab.tables import names as naming
 from pcalab.tables.cleaning import take
 from pcalab.tables.dates import as_times
 from pcalab.tables.text import blaming
-from pcalab.trust.assessment import component_columns, default_components
-from pcalab.trust.verdicts import Judgement, judge_matrix, judge_table
+from pcalab.trust.assessment import default_components
+from pcalab.trust.verdicts import judge_matrix, judge_table
 
 if TYPE_CHECKING:
     from pcalab.tables.joins import Places
     from pcalab.tables.matrix import Matrix
-    from pcalab.tables.observations import Account, Observations
+    from pcalab.tables.observations import Observations
 
 MAX_WRITTEN_CELLS = 50_000_000
 # Covariances are computed between at most this many variables, and tabulated for at most this many.
@@ -40,72 +41,6 @@ class Data(NamedTuple):
     matrix: "Matrix | None" = None
     table: "Observations | None" = None
     colour: tuple[str, np.ndarray] | None = None
-
-
-@dataclass(frozen=True)
-class Findings:
-    pca: Decomposition
-    judgement: Judgement | None
-    # Some or all of the variables, and their covariances before any standardising.
-    compared: np.ndarray
-    covariance: np.ndarray
-    highlighted: list[int]
-    places: "Places | None"
-    account: "Account | None" = None
-    colour: tuple[str, np.ndarray] | None = None
-    times: np.ndarray | None = None
-    factor: np.ndarray | None = None
-    # Varimax loadings, by the components that were rotated together.
-    rotated: dict[range, np.ndarray] = field(default_factory=dict)
-
-    @property
-    def outlier(self) -> str:
-        """The row that dominates a component, as the user knows it."""
-        row = self.judgement.outlier if self.judgement else None
-        if row is None or self.pca.labels is None:
-            return ""
-        label = self.pca.labels[row]
-        return f"“{label}”" if isinstance(label, str) else f"numbered {label}"
-
-    def tables(self) -> dict[str, Columns]:
-        pca = self.pca
-        tables = pca.tables()
-        tables["components.csv"] = component_columns(
-            pca.variances, pca.explained[: pca.kept], self.judgement, self.outlier
-        )
-        if self.rotated:
-            rotated = {
-                f"RC{k + 1}": column
-                for block, values in self.rotated.items()
-                for k, column in zip(block, values.T, strict=True)
-            }
-            tables["rotated_loadings.csv"] = {"variable": pca.names, **rotated}
-        tables["contributions.csv"] = pca.by_variable(100 * pca.directions**2)
-        tables["cos2.csv"] = pca.by_variable(pca.correlations**2)
-        if pca.scores is not None and pca.squared_distances is not None:
-            squares = pca.scores[:, :2] ** 2
-            tables["rows.csv"] = pca.by_row(
-                {
-                    "distance": np.sqrt(pca.squared_distances),
-                    **numbered(
-                        100 * squares / np.maximum(squares.sum(axis=0), 1e-300), "contribution_PC"
-                    ),
-                    **numbered(
-                        squares / np.maximum(pca.squared_distances, 1e-300)[:, None], "cos2_PC"
-                    ),
-                }
-            )
-        if len(self.compared) == len(pca.names):
-            corner = "" if "variable" in pca.names else "variable"
-            for name, values in [
-                ("covariance", self.covariance),
-                ("correlation", correlation_of(self.covariance)),
-            ]:
-                tables[f"{name}.csv"] = {
-                    corner: pca.names,
-                    **dict(zip(pca.names, values, strict=True)),
-                }
-        return tables
 
 
 class Analysis(DataExperiment):

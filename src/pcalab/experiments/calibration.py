@@ -11,7 +11,7 @@ from pcalab import montecarlo
 from pcalab.core.fit import pca
 from pcalab.experiments.keys import Axis
 from pcalab.experiments.sample_pca import SamplePCA
-from pcalab.experiments.simulation import Draws, Theory
+from pcalab.experiments.statistics import Draws, Theory
 from pcalab.montecarlo import Estimate
 from pcalab.sampling import dense
 from pcalab.sampling.setting import Setting

@@ -8,7 +8,7 @@ import numpy as np
 from pcalab import montecarlo
 from pcalab.experiments import expectations
 from pcalab.experiments.sample_pca import SamplePCA
-from pcalab.experiments.simulation import Draws, Theory, exact, limit
+from pcalab.experiments.statistics import Draws, Theory, exact, limit
 from pcalab.montecarlo import Estimate
 from pcalab.sampling import dense, reduced
 from pcalab.sampling.setting import Setting

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from math import sqrt
 
-from pcalab.experiments.simulation import Theory, exact, limit
+from pcalab.experiments.statistics import Theory, exact, limit
 from pcalab.sampling.setting import Setting
 from pcalab.theory import exact as exact_laws
 from pcalab.theory import spikes, tracy_widom

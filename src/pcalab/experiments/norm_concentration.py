@@ -9,15 +9,8 @@ from pydantic import Field
 
 from pcalab import montecarlo
 from pcalab.experiments.keys import Axis
-from pcalab.experiments.simulation import (
-    DIMENSION,
-    Dimension,
-    Draws,
-    Simulation,
-    Theory,
-    exact,
-    limit,
-)
+from pcalab.experiments.simulation import DIMENSION, Dimension, Simulation
+from pcalab.experiments.statistics import Draws, Theory, exact, limit
 from pcalab.montecarlo import Estimate
 from pcalab.sampling.setting import Setting
 from pcalab.theory import norms

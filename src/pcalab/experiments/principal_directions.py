@@ -14,7 +14,8 @@ from pcalab.experiments import expectations
 from pcalab.experiments.function_keys import FunctionKeys, check_callable, names_a_function
 from pcalab.experiments.keys import Axis, spelt
 from pcalab.experiments.sample_pca import SamplePCA
-from pcalab.experiments.simulation import Draws, Theory, check_distinct, exact, limit
+from pcalab.experiments.simulation import check_distinct
+from pcalab.experiments.statistics import Draws, Theory, exact, limit
 from pcalab.montecarlo import Estimate
 from pcalab.sampling import banded, dense, reduced
 from pcalab.sampling.methods import BUILT_IN, Method

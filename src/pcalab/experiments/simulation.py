@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
@@ -17,6 +17,7 @@ from pcalab import montecarlo
 from pcalab.experiments.function_keys import FunctionKeys, check_callable, names_a_function
 from pcalab.experiments.keys import Axis, Experiment, Number, Seed, Whole, spelt
 from pcalab.experiments.population_keys import CovarianceKeys, DistributionKeys
+from pcalab.experiments.statistics import Draws, Statistic, Theory, only
 from pcalab.montecarlo import Estimate
 from pcalab.sampling.covariances import Covariance
 from pcalab.sampling.distributions import KURTOSIS, Distribution
@@ -37,30 +38,6 @@ Distributions = Annotated[
     Annotated[DistributionKeys, Tag("<built-in>")] | Annotated[FunctionKeys, Tag("<function>")],
     Discriminator(lambda given: "<function>" if names_a_function(given) else "<built-in>"),
 ]
-# Arrays whose first axis is the replicate. One may stop short, to keep only a few examples.
-Draws = dict[str, np.ndarray]
-
-
-class Theory(NamedTuple):
-    value: float
-    type: Literal["exact", "limit"]
-
-
-class Statistic(NamedTuple):
-    """`estimate.error` is NaN where the moment behind it is infinite."""
-
-    name: str
-    component: int | None
-    estimate: Estimate
-    theory: Theory | None
-
-
-def exact(value: float) -> Theory | None:
-    return Theory(value, "exact") if np.isfinite(value) else None
-
-
-def limit(value: float) -> Theory:
-    return Theory(value, "limit")
 
 
 class Simulation(Experiment):
@@ -167,7 +144,7 @@ class Simulation(Experiment):
             other = baseline.get("failed", np.zeros_like(failed))
             if np.sum(both := ~failed & ~other) >= 2:
                 estimates += self.differences(
-                    _only(draws, both[~failed]), _only(baseline, both[~other])
+                    only(draws, both[~failed]), only(baseline, both[~other])
                 )
         if "failed" in draws:
             estimates.append(("failure_rate", None, montecarlo.mean(failed)))
@@ -289,14 +266,3 @@ def check_distinct(
             raise ValueError(
                 f"{key}: the name {each.label!r} is taken; give each function a name: of its own"
             )
-
-
-def failures(setting: Setting, statistics: list[Statistic]) -> int:
-    rates = (each.estimate.value for each in statistics if each.name == "failure_rate")
-    return round(next(rates, 0) * setting.replicates)
-
-
-def _only(draws: Draws, chosen: np.ndarray) -> Draws:
-    return {
-        name: values[chosen] for name, values in draws.items() if name not in ("failed", "error")
-    }

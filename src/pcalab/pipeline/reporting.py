@@ -13,6 +13,7 @@ from pcalab.experiments.simulation import Simulation
 from pcalab.pipeline.folders import ExperimentFolder, StudyFolder, read_json
 from pcalab.pipeline.specs import Job
 from pcalab.report import page, text
+from pcalab.report.content import Content
 from pcalab.report.own_page import companions
 from pcalab.report.results import Results
 from pcalab.study.run import Run
@@ -34,7 +35,11 @@ def report(job: Job) -> None:
             errors,
             Run(experiment, job.seed, folder.store.fetch).draws,
         )
-    content = import_module(f"pcalab.report.kinds.{experiment.kind}").build(subject)
+    if isinstance(subject, Results) and not subject.settings:
+        template, content = "partials/failed.qmd", Content()
+    else:
+        template = f"{experiment.kind}.qmd"
+        content = import_module(f"pcalab.report.kinds.{experiment.kind}").build(subject)
     spec = read_json(folder.page_spec)
     keys = {"kind": experiment.kind} | job.keys
     if isinstance(experiment, Simulation):
@@ -59,9 +64,9 @@ def report(job: Job) -> None:
             "versions": page.versions(),
             **content.facts,
         }
-        filled = page.filled(f"{experiment.kind}.qmd", values)
+        filled = page.filled(template, values)
         topic, finding = filled.topic, filled.finding
-        if "report" in spec:
+        if "report" in spec and figures:
             _stage_own_page(Path(spec["report"]), folder, stage)
             filled = page.filled(Path(spec["report"]), values | {"finding": finding})
             finding = text.inert(getattr(filled, "finding", finding))
@@ -69,7 +74,9 @@ def report(job: Job) -> None:
             str(filled), stage, folder.report, spec["title"], folder.names(folder.written())
         )
         figure, panel = content.cover
-        shutil.copyfile(stage / figures[figure][0][panel].file, folder.cover)
+        folder.cover.write_bytes(
+            (stage / figures[figure][0][panel].file).read_bytes() if figures else b""
+        )
     card = {
         "title": spec["title"],
         "topic": topic,
@@ -86,7 +93,12 @@ def index(study: StudyFolder) -> None:
             card, picture = read_json(folder.card), f"cover-{place}.png"
             shutil.copyfile(folder.cover, stage / picture)
             cards.append(
-                card | {"name": name, "picture": picture, "finding": Markup(card["finding"])}
+                card
+                | {
+                    "name": name,
+                    "picture": picture if folder.cover.stat().st_size else None,
+                    "finding": Markup(card["finding"]),
+                }
             )
         filled = page.filled("index.qmd", {"title": spec["title"], "cards": cards})
         page.render(str(filled), stage, study.index, spec["title"])

@@ -73,7 +73,7 @@ def forecast(experiment: Simulation, seed: int, store: Store) -> str:
         new, touched = new + lacking, touched + bool(lacking)
     if experiment.precision:
         goal = f"simulating to a standard error of {experiment.precision:g}"
-        return f"{goal}; reusing up to {reused:,} replicates"
+        return f"{goal}; reusing up to {reused:,} replicates" if reused else goal
     if not new:
         return f"nothing to simulate; reusing {reused:,} replicates"
     settings = f"{touched:,} of {len(experiment.settings):,} settings"

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from pcalab.experiments.data_keys import DataExperiment
-from pcalab.experiments.simulation import Draws, Simulation
+from pcalab.experiments.simulation import Simulation
+from pcalab.experiments.statistics import Draws
 from pcalab.pipeline.specs import Job
 from pcalab.sampling.setting import Setting
 from pcalab.study import frames
@@ -65,13 +67,12 @@ def _summarise_simulation(job: Job, experiment: Simulation) -> Any:
                 writer = writer or pq.ParquetWriter(temporary, rows.schema)
                 writer.write_table(rows)
             del draws
-        if writer is None or all(len(found) == 1 for found in statistics.values()):
-            name, message = next(iter(errors.values()))
-            raise ConfigError(
-                f"{job.source}: nearly every replicate failed, the first with {message}\nSee "
-                f"{folder.results / name}"
-            )
-        writer.close()
+        (writer or pq.ParquetWriter(temporary, pa.schema([("replicate", pa.int64())]))).close()
+    for label, (name, message) in errors.items():
+        print(
+            f"{job.source}: {label} failed with {message}; see {folder.results / name}",
+            file=sys.stderr,
+        )
     table = frames.summary_frame(experiment, statistics).astype({"component": "Int64"})
     for name in {"method", "distribution"} & set(table):
         table[name] = _inert(table[name])
@@ -90,7 +91,7 @@ def _summarise_simulation(job: Job, experiment: Simulation) -> Any:
 def _save_failure(
     job: Job, run: Run, setting: Setting, draws: Draws, number: int
 ) -> tuple[str, str]:
-    """Writes the first failure's traceback and sample; returns the former's name and last line."""
+    """Writes the first failure's traceback and sample; returns the former's name and first line."""
     replicate, error = int(draws["failed"].argmax()), str(draws["error"][0])
     stem = f"failures/{number}-" + re.sub(r"\W+", "-", setting.user_label)[:60].strip("-")
     where = ", ".join(
@@ -105,7 +106,7 @@ def _save_failure(
     if (sample := block.sample(replicate)) is not None:
         with replacing(job.folder.claim(f"{stem}.npy")) as temporary:
             np.save(temporary, sample)
-    return f"{stem}.txt", error.strip().splitlines()[-1]
+    return f"{stem}.txt", error.splitlines()[0]
 
 
 def _write_csv(columns: dict[str, Any], path: Path) -> None:

@@ -9,7 +9,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from pcalab.experiments.simulation import Statistic
+from pcalab.experiments.statistics import Statistic
 from pcalab.report import text
 from pcalab.report.grid import Grid, Layout
 from pcalab.report.sheet import Sheet

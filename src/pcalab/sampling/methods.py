@@ -68,5 +68,5 @@ def _checked(returned: Any, p: int, count: int) -> tuple[np.ndarray, np.ndarray]
         return directions / lengths, np.full(count, np.nan)
     variances = as_numbers(variances, "the variances")[0].ravel()
     if variances.shape != (count,) or not np.isfinite(variances).all():
-        raise ValueError(f"expected {count} finite variances; got {variances}")
+        raise ValueError(f"expected {count} finite variances; got shape {variances.shape}")
     return directions / lengths, variances

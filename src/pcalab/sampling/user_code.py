@@ -15,7 +15,7 @@ from typing import Any, Self
 
 
 class ReplicateFailure(Exception):
-    """A user's function raised, or returned something unusable. The text is for debugging it."""
+    """A user's function raised, or returned something unusable. The text ends in a traceback."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ def _own_frames(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     package = str(Path(__file__).parents[1])
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(package)]
-    return "".join(report.format())
+    message = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {message}\n\n{''.join(report.format())}"
 
 
 def _with_local_imports(

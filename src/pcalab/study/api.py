@@ -11,7 +11,8 @@ from typing import Any
 import pandas as pd
 
 from pcalab.experiments.data_keys import ReadingKeys
-from pcalab.experiments.simulation import Draws, Simulation
+from pcalab.experiments.simulation import Simulation
+from pcalab.experiments.statistics import Draws
 from pcalab.sampling.setting import Setting
 from pcalab.study import frames
 from pcalab.study.blocks import Block, blocks_of, one_blas_thread

@@ -11,7 +11,8 @@ import numpy as np
 import scipy
 from threadpoolctl import ThreadpoolController
 
-from pcalab.experiments.simulation import Draws, Simulation
+from pcalab.experiments.simulation import Simulation
+from pcalab.experiments.statistics import Draws
 from pcalab.sampling.setting import Setting
 from pcalab.sampling.user_code import ReplicateFailure
 

@@ -4,7 +4,8 @@ import hashlib
 from dataclasses import replace
 from typing import NamedTuple
 
-from pcalab.experiments.simulation import Simulation, Statistic
+from pcalab.experiments.simulation import Simulation
+from pcalab.experiments.statistics import Statistic
 from pcalab.montecarlo import Estimate, standard_errors_apart
 from pcalab.sampling.setting import Setting
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcalab.experiments.simulation import Draws, Simulation, Statistic, failures
+from pcalab.experiments.simulation import Simulation
+from pcalab.experiments.statistics import Draws, Statistic, failures, only
 from pcalab.sampling.setting import Setting
 
 PIECE_ROWS = 250_000
@@ -48,9 +49,8 @@ def replicate_frames(
     """One setting's rows in pieces, with the same columns and categories as every other's."""
     step = PIECE_ROWS // setting.components
     numbers = 1 + np.flatnonzero(~draws.get("failed", np.zeros(setting.replicates, dtype=bool)))
-    arrays = {name: values for name, values in draws.items() if name not in ("failed", "error")}
     for start in range(0, len(numbers), step):
-        piece = {name: values[start : start + step] for name, values in arrays.items()}
+        piece = only(draws, slice(start, start + step))
         yield _piece(experiment, setting, piece, numbers[start : start + step])
 
 

@@ -3,7 +3,8 @@
 import re
 from math import floor, isfinite, log10
 
-from pcalab.experiments.simulation import Simulation, Statistic
+from pcalab.experiments.simulation import Simulation
+from pcalab.experiments.statistics import Statistic
 from pcalab.montecarlo import Estimate
 from pcalab.sampling.setting import Setting
 from pcalab.study.frames import parameters
@@ -67,7 +68,7 @@ def _cell(statistics: list[Statistic], name: str) -> str:
     if not isfinite(value):
         return "--"
     decimals = min(8, max(3, -floor(log10(error / 2)))) if error > 1e-12 else 3
-    return f"{value:.{decimals}f} ({error:.{decimals}f})".replace("-", "$-$")
+    return f"{value:z.{decimals}f} ({error:.{decimals}f})".replace("-", "$-$")
 
 
 def _escaped(text: str) -> str:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcalab.experiments.simulation import Draws, Simulation, Statistic
+from pcalab.experiments.simulation import Simulation
+from pcalab.experiments.statistics import Draws, Statistic
 from pcalab.sampling.methods import Method
 from pcalab.sampling.setting import Setting
 from pcalab.study.blocks import Block, blocks_of, joined

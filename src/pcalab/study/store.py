@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pcalab.experiments.simulation import Draws
+from pcalab.experiments.statistics import Draws
 from pcalab.study.blocks import Block, one_blas_thread
 from pcalab.study.storage import TEMPORARY, numerical_code, replacing
 

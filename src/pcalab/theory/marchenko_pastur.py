@@ -10,11 +10,7 @@ def edges(gamma: float) -> tuple[float, float]:
     return (1 - sqrt(gamma)) ** 2, (1 + sqrt(gamma)) ** 2
 
 
-def mass_at_zero(gamma: float) -> float:
-    return max(0.0, 1 - 1 / gamma)
-
-
 def density(x: np.ndarray, gamma: float) -> np.ndarray:
-    """For x > 0. It integrates to 1 − mass_at_zero."""
+    """For x > 0. For γ > 1 it integrates to 1/γ; the rest is a mass at zero."""
     low, high = edges(gamma)
     return np.sqrt(np.maximum((high - x) * (x - low), 0)) / (2 * np.pi * gamma * x)

@@ -89,6 +89,8 @@ def component_columns(
         else Verdict("unresolved", reason="beyond")
     )
     verdicts = (verdicts + [further] * count)[:count]
+    for k in np.flatnonzero(variances < 1e-20 * variances[0]) if judgement else []:
+        verdicts[k] = Verdict("noise", reason="zero")
     columns: dict[str, Any] = {
         "component": np.arange(1, count + 1),
         "variance": variances,

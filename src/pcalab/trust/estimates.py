@@ -75,7 +75,7 @@ class Estimator:
     def of(self, block: range, crowded: bool = False) -> BlockEstimate:
         """`crowded`: real components go on below the block, as in a smooth spectrum."""
         t, q = self.bias_and_turn(block)
-        above, below = (self._gap(end) for end in (block.start, block.stop))
+        above, below = (self.gap_after(end) for end in (block.start, block.stop))
         if crowded:
             q = q * (1 + SELECTION / min(above, below) ** 2)
         inflated = np.maximum(1 + t, 0.05)
@@ -93,6 +93,9 @@ class Estimator:
         )
         # Luck that opens a gap also pushes the eigenvalues beside it, so that side is made longer.
         down, up = (1 + max(0, CLEAR_GAP - gap) for gap in (below, above))
+        # Skewed scores warn of a long tail that the sample has mostly missed.
+        skewness = np.abs(self.fluctuation.skewness[block]).max() - 2 * np.sqrt(6 / self.freedom)
+        up += np.clip(2 * skewness, 0, 1)
         low = np.minimum(variance * np.exp(-down * shared), variances * np.exp(-own))
         if crowded:
             # Near neighbours have lent it variance that the bias leaves out.
@@ -100,7 +103,7 @@ class Estimator:
         high = np.maximum(variance * np.exp(up * shared), variances * np.exp(own))
         return BlockEstimate(variance, float(overlaps.mean()), float(t.mean()), low, high)
 
-    def _gap(self, after: int) -> float:
+    def gap_after(self, after: int) -> float:
         return self.gap_statistics[after - 1] if 0 < after <= len(self.gap_statistics) else np.inf
 
     def _reach(self, moves: np.ndarray, inflation: float) -> float:

@@ -21,6 +21,8 @@ class Fluctuation:
     inflation: np.ndarray
     # (rows, K): Fₖₖ, each row's influence on each eigenvalue.
     influence: np.ndarray
+    # (K,): that of the scores.
+    skewness: np.ndarray
 
 
 def fluctuation(factors: Factors, count: int, dependent: bool) -> Fluctuation:
@@ -38,8 +40,10 @@ def fluctuation(factors: Factors, count: int, dependent: bool) -> Fluctuation:
                 moves -= shifts[k] * ((roots[k] / roots + roots / roots[k]) / 2)
             squares[k] += np.einsum("ij,ij->j", moves, moves)
             influence[part, k] = moves[:, k]
+    leading = factors.scores[:, :count]
+    skewness = np.einsum("ij,ij,ij->j", leading, leading, leading, dtype=float) / rows
     inflation = _inflation(factors.scores, count) if dependent else np.ones((count, rank))
-    return Fluctuation(inflation * squares / (rows - 1), inflation, influence)
+    return Fluctuation(inflation * squares / (rows - 1), inflation, influence, skewness)
 
 
 def _rescaling(factors: Factors, rows: slice, count: int) -> np.ndarray:

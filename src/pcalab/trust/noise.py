@@ -28,6 +28,11 @@ class NoiseTests:
         self.variances = factors.variances / factors.variances[0]
         self.scores = factors.scores[:, :count].copy()
         self.directions = factors.directions[:, :count].copy()
+        # Where variables are linearly dependent, as shares of a whole are, so must the noise be.
+        lacking = factors.rank < factors.dimension <= factors.freedom
+        self.barred = (
+            scipy.linalg.null_space(factors.directions.T) if lacking else self.directions[:, :0]
+        )
         self.column_variances = _left_after(factors.directions, self.variances, count)
         self.ceilings = {
             kind: self._ceilings(factors, kind) for kind in kinds if kind != "gaussian"
@@ -61,7 +66,9 @@ class NoiseTests:
                 powers[:, part] = np.abs(scipy.fft.rfft(factors.scores[:, part], axis=0))
             rows = _left_after(powers, self.variances, self.count) * 2 / n
         k = np.arange(self.count)
-        rescaling = 1 / (1 - k / factors.dimension) / (1 - k / self.freedom)
+        rescaling = (
+            1 / (1 - (k + self.barred.shape[1]) / factors.dimension) / (1 - k / self.freedom)
+        )
         norms = np.sqrt(self.column_variances.max(axis=1)) + 1.2 * np.sqrt(
             rows.max(axis=1) / self.freedom
         )
@@ -119,7 +126,10 @@ class NoiseTests:
             if project_rows
             else np.zeros((n, 0))
         )
-        along, across = self.directions[:, :k], across.astype(scrambled.dtype)
+        along, across = (
+            np.hstack([self.directions[:, :k], self.barred]),
+            across.astype(scrambled.dtype),
+        )
         if len(scrambled) > n:
             scrambled, along, across = scrambled.T, across, along
         lost = scrambled @ across

@@ -118,6 +118,12 @@ def _obstacle(
         )
     if overlap == 1:
         return "No finite sample gives an overlap of exactly 1. Ask for less, such as 0.99."
+    if spike is None and overlap is None and probability is not None and probability <= 0.05:
+        return "A 5% test goes off that often with no spike at all. Ask for a higher probability."
+    if overlap is not None and probability is None and overlap <= 1 / p:
+        return f"No sample is needed: a random direction has an overlap of 1/{p:,} on average."
+    if probability is not None and 0.995 < probability < 1:
+        return "No plan can be confirmed beyond a probability of 0.995. Ask for that, or less."
     if probability == 1:
         return "No finite sample makes it certain. Ask for a lower probability, such as 0.95."
     return None
@@ -180,6 +186,8 @@ def _strength(p: int, spike: float) -> str:
 
 
 def _confirmation(found: Estimate, probability: float | None) -> str:
+    if not found.error:
+        return "Every sample of a fresh simulation met that."
     what = "a mean overlap" if probability is None else "a probability"
     return (
         f"A fresh simulation gives {what} of {found.value:.4f} (standard error {found.error:.1g})."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalab.trust import guards
-from pcalab.trust.estimates import Estimator
+from pcalab.trust.estimates import CLEAR_GAP, Estimator
 from pcalab.trust.factors import Factors
 from pcalab.trust.fluctuation import fluctuation
 from pcalab.trust.noise import NoiseTests
@@ -42,9 +42,10 @@ REASONS = {
     "rank": "the matrix has more components than its samples allow",
     "outlier": "the row {row} dominates a component",
     "weak": "above noise, but perhaps more than 45 degrees from the truth",
-    "close": "above noise, but too close to the next component to be told from it",
-    "tied": "too close to its neighbours, and not shown to stand above noise with them",
+    "close": "above noise, but not set apart from the next component",
+    "tied": "not set apart by a gap, and not shown to stand above noise",
     "open": "tied with components beyond those judged",
+    "zero": "no variance: the variables are linearly dependent",
     "beyond": "beyond the components that are judged",
     "not_noise": "not shown to be real, but too large or uneven to be called noise",
 }
@@ -116,10 +117,12 @@ def _estimator(factors: Factors, count: int, dependent: bool) -> Estimator:
 def _verdicts(estimator: Estimator, count: int, real: int, p: int, target: float) -> list[Verdict]:
     """`real` components stand above noise."""
     rank = len(estimator.variances)
+    # With few rows, the gaps' standard errors are themselves rough.
+    caution = 1 + 3 / estimator.freedom
     cuts = [
         k
         for k, gap in enumerate(estimator.gap_statistics, 1)
-        if gap > (CUT_AT_NOISE if k == real else CUT)
+        if gap > caution * (CUT_AT_NOISE if k == real else CUT)
     ]
     # A last component on its own is a block too, if it is the last of all the variables' as well.
     if count == rank and [0, *cuts][-1] == rank - 1 and rank < estimator.freedom:
@@ -142,7 +145,10 @@ def _verdicts(estimator: Estimator, count: int, real: int, p: int, target: float
 def _block_verdicts(
     estimator: Estimator, block: range, real: int, number: int, target: float
 ) -> list[Verdict]:
-    if len(block) > 1 and block.stop > real:
+    # Variance that lies along the columns survives scrambling, so only its gap can show it.
+    # Noise itself has wide gaps near its lower end, so there it takes more.
+    decisive = CLEAR_GAP * (1 if 2 * block.stop <= len(estimator.variances) else 2)
+    if len(block) > 1 and block.stop > real and estimator.gap_after(block.stop) < decisive:
         return [Verdict("unresolved", reason="tied")] * len(block)
     found = estimator.of(block, crowded=block.stop < real)
     shared = Verdict(
@@ -167,7 +173,10 @@ def _block_verdicts(
 
 def _not_noise(estimator: Estimator, tail: int, count: int, p: int) -> int:
     """Up to which component the tail is too large or too uneven to be called noise."""
-    variances, freedom = estimator.variances[tail:], estimator.freedom - tail
+    variances, freedom = (
+        estimator.variances[tail:] / estimator.variances[0],
+        estimator.freedom - tail,
+    )
     if tail == count:
         return count
     # Beyond the rank, eigenvalues are zero for want of rows, unless the variables are collinear.

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from pcalab.core.fit import correlation_of
-from pcalab.experiments.analysis import MAX_TABULATED, Findings
+from pcalab.experiments.analysis import MAX_TABULATED
+from pcalab.experiments.findings import Findings
 from pcalab.report.content import Content
 from pcalab.report.plots import maps, scores, spectrum, variables
 from pcalab.trust.verdicts import REASONS

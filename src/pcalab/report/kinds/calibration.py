@@ -50,19 +50,21 @@ FEWEST_INTERVALS = 30
 
 def build(results: Results) -> Content:
     content, settings = Content(cover=("wrong", 0)), results.settings
-    for name, (label, ours, peer, theirs, aim) in FIGURES.items():
-        component = 1 if name == "power" else None
-        having = [each for each in settings if np.isfinite(results.value(each, ours, component))]
-        if name == "power":
-            having = [each for each in having if not each.spectrum.is_white]
-        if shown := spread(having, SHOWN_SETTINGS):
-            series = {"pcalab": ours, peer: theirs}
-            content.add(name, _dots(results, shown, series, component, label, aim), shown)
     covered = [
         each
         for each in settings
         if results.value(each, "intervals_mean") * each.replicates >= FEWEST_INTERVALS
     ]
+    for name, (label, ours, peer, theirs, aim) in FIGURES.items():
+        component = 1 if name == "power" else None
+        having = [each for each in settings if np.isfinite(results.value(each, ours, component))]
+        if name in ("coverage", "overlap"):
+            having = [each for each in having if each in covered]
+        if name == "power":
+            having = [each for each in having if not each.spectrum.is_white]
+        if shown := spread(having, SHOWN_SETTINGS):
+            series = {"pcalab": ours, peer: theirs}
+            content.add(name, _dots(results, shown, series, component, label, aim), shown)
     content.facts = {
         "worst": max(settings, key=lambda each: results.value(each, "wrong_verdict_rate")),
         "horn_worst": max(settings, key=lambda each: results.value(each, "horn_wrong_rate")),
@@ -100,7 +102,9 @@ def _dots(
         axes.plot(values, y, MARKERS[index], color=COLOURS[index], ms=4.5, label=name)
     if aim is not None:
         axes.axvline(aim, label="Aim", **GUIDE)
-    if aim != 0:
+    if aim == 0.05:
+        axes.set_xlim(left=-0.03 * axes.get_xlim()[1])
+    elif aim != 0:
         axes.set_xlim(-0.03, 1.03)
     axes.set_yticks(places, names, size=8)
     axes.set_ylim(len(names) - 0.5, -0.5)

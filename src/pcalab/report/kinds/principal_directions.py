@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 from pcalab import montecarlo
 from pcalab.experiments import expectations
 from pcalab.experiments.principal_directions import angles
-from pcalab.experiments.simulation import Statistic
+from pcalab.experiments.statistics import Statistic
 from pcalab.report import draw, spiked
 from pcalab.report.content import Content
 from pcalab.report.grid import SAMPLES, STRENGTH, Layout, spread
