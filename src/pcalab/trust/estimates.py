@@ -15,7 +15,7 @@ WIDENING = 1.1
 # A gap narrower than this, in standard errors, may have been cut by luck.
 CLEAR_GAP = 4.5
 # A gap that was picked for its width overstates the true one, and so understates the turn.
-SELECTION = 2.0
+SELECTION = 3.5
 
 
 class BlockEstimate(NamedTuple):

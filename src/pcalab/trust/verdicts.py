@@ -45,6 +45,7 @@ REASONS = {
     "close": "above noise, but not set apart from the next component",
     "tied": "not set apart by a gap, and not shown to stand above noise",
     "open": "tied with components beyond those judged",
+    "dependent": "too few independent rows for a subspace this large",
     "zero": "no variance: the variables are linearly dependent",
     "beyond": "beyond the components that are judged",
     "not_noise": "not shown to be real, but too large or uneven to be called noise",
@@ -145,11 +146,15 @@ def _verdicts(estimator: Estimator, count: int, real: int, p: int, target: float
 def _block_verdicts(
     estimator: Estimator, block: range, real: int, number: int, target: float
 ) -> list[Verdict]:
-    # Variance that lies along the columns survives scrambling, so only its gap can show it.
-    # Noise itself has wide gaps near its lower end, so there it takes more.
-    decisive = CLEAR_GAP * (1 if 2 * block.stop <= len(estimator.variances) else 2)
-    if len(block) > 1 and block.stop > real and estimator.gap_after(block.stop) < decisive:
+    if len(block) > 1 and block.stop > real and not _ends_at_a_cliff(estimator, block):
         return [Verdict("unresolved", reason="tied")] * len(block)
+    # As with the rows at large, five independent ones are asked for each component.
+    if (
+        len(block) > 2
+        and 5 * block.stop * np.diag(estimator.fluctuation.inflation)[block].mean()
+        > estimator.freedom + 1
+    ):
+        return [Verdict("unresolved", reason="dependent")] * len(block)
     found = estimator.of(block, crowded=block.stop < real)
     shared = Verdict(
         "direction" if len(block) == 1 else "subspace",
@@ -169,6 +174,16 @@ def _block_verdicts(
         shared._replace(block=number, variance_low=low, variance_high=high)
         for low, high in zip(found.low, found.high, strict=True)
     ]
+
+
+def _ends_at_a_cliff(estimator: Estimator, block: range) -> bool:
+    """Variance that lies along the columns survives scrambling, so only a gap can show it.
+
+    Within noise, gaps can look significant but are small, except near its lower end.
+    """
+    last, following = estimator.variances[block.stop - 1 : block.stop + 1]
+    decisive = CLEAR_GAP * (1 if 2 * block.stop <= len(estimator.variances) else 2)
+    return bool(last > 2 * following and estimator.gap_after(block.stop) >= decisive)
 
 
 def _not_noise(estimator: Estimator, tail: int, count: int, p: int) -> int:
