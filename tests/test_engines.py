@@ -85,7 +85,7 @@ def test_the_corner_gives_the_leading_eigenpairs_to_double_precision(m, p, width
     whole = batch(m, p, [1] * width, banded.size(m, p, width), 4)
     corner = batch(m, p, [1] * width, banded.corner_size(m, p, width, k), 4)
     assert corner.shape[1] < whole.shape[1]
-    values, heads = banded.leading(corner, k)
+    values, heads, _ = banded.leading(corner, k)
     for replicate in range(4):
         expected, vectors = eig_banded(whole[:, :, replicate], lower=True)
         assert_allclose(values[replicate], expected[: -k - 1 : -1], rtol=1e-13)
@@ -98,6 +98,17 @@ def test_small_samples_divide_by_n_minus_one(engine, replicates):
     found = simulate("principal_directions", engine=engine, **keys).replicates
     assert_mean(found.eigenvalue, 3.1840029762)
     assert_mean(found.overlap, 0.8815848214)
+
+
+@pytest.mark.parametrize(
+    ("m", "p", "spikes"), [(399, 200, [10, 5, 3]), (399, 200, [9, 2.2]), (30, 900, [50, 14])]
+)
+def test_the_shorter_corner_for_strong_spikes_changes_nothing(m, p, spikes):
+    bands = batch(m, p, spikes, banded.size(m, p, len(spikes)), 150)
+    values, heads = banded.leading_of_spikes(bands, len(spikes), m, p, spikes[-1])
+    expected = banded.leading(bands, len(spikes))
+    assert_allclose(values, expected[0], rtol=1e-13)
+    assert_allclose(heads**2, expected[1] ** 2, atol=1e-12)
 
 
 def test_a_million_dimensions_meet_the_limit():

@@ -1,5 +1,6 @@
 """Estimates from independent replicates, each with its Monte-Carlo standard error."""
 
+from collections.abc import Callable
 from math import sqrt
 from typing import NamedTuple
 
@@ -17,18 +18,30 @@ class Estimate(NamedTuple):
 class Moments:
     """Estimates from the first four moments. Gaussian shortcuts to their errors are too small."""
 
-    def __init__(self, values: np.ndarray) -> None:
+    def __init__(
+        self, values: np.ndarray, of: Callable[[np.ndarray], np.ndarray] = np.asarray
+    ) -> None:
+        """Of `of(values)`, which is taken a chunk at a time."""
         self._count = count = len(values)
-        # Measured from the first, equal values have a spread of exactly zero, not one of rounding.
-        first = float(values[0])
-        parts = [values[start : start + CHUNK] for start in range(0, count, CHUNK)]
-        shift = sum(float((part - first).sum()) for part in parts) / count
-        self._centre, sums = first + shift, np.zeros(3)
-        for part in parts:
-            deviations = part - self._centre
+        # Measured from near the mean nothing cancels, and equal values have a spread of exactly
+        # zero.
+        first = of(values[:CHUNK]).astype(float)
+        shift, sums = float(first[0] + np.mean(first - first[0])), np.zeros(4)
+        for start in range(0, count, CHUNK):
+            deviations = of(values[start : start + CHUNK]) - shift
             squares = deviations * deviations
-            sums += squares.sum(), squares @ deviations, squares @ squares
-        self._variance, self._third, self._fourth = (sums / (count - 1, count, count)).tolist()
+            sums += (
+                deviations.sum(),
+                deviations @ deviations,
+                squares @ deviations,
+                squares @ squares,
+            )
+        a, b, c, d = (sums / count).tolist()
+        self._centre, self._variance = shift + a, max(b - a**2, 0.0) * count / (count - 1)
+        self._third, self._fourth = (
+            c - 3 * a * b + 2 * a**3,
+            d - 4 * a * c + 6 * a**2 * b - 3 * a**4,
+        )
 
     @property
     def mean(self) -> Estimate:

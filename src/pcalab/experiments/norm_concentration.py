@@ -62,10 +62,10 @@ class NormConcentration(Simulation):
 
     def estimates(self, setting: Setting, draws: Draws) -> Iterator[tuple[str, None, Estimate]]:
         values = draws["squared_norm"]
-        squares, lengths = montecarlo.Moments(values), montecarlo.Moments(np.sqrt(values))
+        squares, lengths = montecarlo.Moments(values), montecarlo.Moments(values, np.sqrt)
         yield "squared_norm_mean", None, squares.mean
         yield "squared_norm_variance", None, squares.variance
-        yield "squared_norm_second_moment", None, montecarlo.mean(values**2)
+        yield "squared_norm_second_moment", None, montecarlo.Moments(values, np.square).mean
         yield "squared_norm_ratio", None, squares.sd_over_mean
         yield "norm_mean", None, lengths.mean
         yield "norm_sd", None, lengths.sd

@@ -7,10 +7,15 @@ directions are the first r coordinates (Dumitriu and Edelman 2002; Bloemendal an
 A batch of R matrices is held as bands[d, i, replicate] = matrix[i + d, i].
 """
 
-from math import ceil, pi
+from math import ceil, log, pi, sqrt
 
 import numpy as np
 import scipy
+
+from pcalab.theory import tracy_widom
+
+# Cutting off an eigenvector's entries of this size changes the rest by their square.
+NEGLIGIBLE = 1e-8
 
 
 def size(m: int, p: int, width: int) -> int:
@@ -80,14 +85,15 @@ def eigenvalues(bands: np.ndarray) -> np.ndarray:
     return np.reshape(values, (len(matrices), bands.shape[1]))[:, ::-1]
 
 
-def leading(bands: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The largest eigenvalues (R, count), and their eigenvectors' first r entries (R, r, count).
+def leading(bands: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The largest eigenvalues (R, count), their eigenvectors' first r entries (R, r, count), and
+    the largest of those eigenvectors' last r entries (R,).
 
     The vectors come from inverse iteration: LAPACK's own would cost rows³ for each matrix.
     """
     lapack = scipy.linalg.lapack
     width, rows, replicates = bands.shape[0] - 1, bands.shape[1], bands.shape[2]
-    values, heads = np.empty((replicates, count)), np.empty((replicates, width, count))
+    values, (heads, tails) = np.empty((replicates, count)), np.empty((2, replicates, width, count))
     general = np.zeros((3 * width + 1, rows), order="F")
     start = np.random.default_rng(0).standard_normal((rows,))
     for replicate, lower in enumerate(np.moveaxis(bands, 2, 0)):
@@ -112,5 +118,27 @@ def leading(bands: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
             vector: np.ndarray = start
             for _ in range(3):
                 vector = lapack.dgbtrs(lu, width, width, vector, pivots)[0]
-            heads[replicate, :, column] = vector[:width] / np.sqrt(vector @ vector)
+            vector /= sqrt(vector @ vector)
+            heads[replicate, :, column], tails[replicate, :, column] = (
+                vector[:width],
+                vector[-width:],
+            )
+    return values, heads, np.abs(tails).max(axis=(1, 2))
+
+
+def leading_of_spikes(
+    bands: np.ndarray, count: int, m: int, p: int, weakest: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Like `leading`, but tries a smaller corner first if the `weakest` followed spike is strong.
+
+    Its eigenvector then shrinks by √γ/(spike − 1) in every r rows. A replicate is done again in
+    full unless the vector has died out and the eigenvalue stands well clear of the noise.
+    """
+    width, rows = bands.shape[0] - 1, bands.shape[1]
+    decay = log(max((weakest - 1) / sqrt(p / m), 1.0001))
+    short = min(rows, width * ceil(3 - log(NEGLIGIBLE) / decay))
+    values, heads, tails = leading(bands[:, :short], count)
+    centre, scale = tracy_widom.centre_and_scale(m, p)
+    again = (short < rows) & ((tails > NEGLIGIBLE) | (values[:, -1] / m < centre + 10 * scale))
+    values[again], heads[again], _ = leading(bands[:, :, again], count)
     return values, heads

@@ -29,7 +29,8 @@ def components(
         values, weights = tridiagonal.leading(diagonal, beside, k)
         heads = np.sqrt(weights)[:, None, :]
     else:
-        values, heads = banded.leading(banded.outer_product(factor), k)
+        weakest = setting.spectrum.eigenvalue(k)
+        values, heads = banded.leading_of_spikes(banded.outer_product(factor), k, m, p, weakest)
     return Components(values / m, _with_noise_directions(heads, p, rng))
 
 

@@ -62,10 +62,10 @@ def simulate(kind: str, *, cores: int | None = None, **keys: Any) -> Result:
     progress = Progress(
         experiment.kind, None if experiment.precision else sum(block.seconds for block in planned)
     )
-    pool = ThreadPoolExecutor(cores or _usable_cores())
+    pool = ThreadPoolExecutor(cores := cores or _usable_cores())
 
     def fetch(blocks: list[Block]) -> Iterator[Draws]:
-        threaded = len(blocks) > 1 and _gains_from_threads(blocks[0].setting)
+        threaded = min(cores, len(blocks)) > 1 and _gains_from_threads(blocks[0].setting)
         return progress.over(
             blocks, pool.map(Block.draw, blocks) if threaded else map(Block.draw, blocks)
         )
