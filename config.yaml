@@ -24,6 +24,8 @@
 #                  or counts with this mean: {poisson: 3}
 #   autocorrelation, outliers, column_scales    dependent rows, rows × 10, unequal columns
 #   components     how many directions to follow; default: the number of spikes, else up to 3
+#   method         estimators to compare on the same draws: [pca, spatial_sign], or file.py:function
+#   precision      in place of a count: run until the headline's standard error is this small
 #   engine         auto (default); dense draws every sample; reduced is the exact shortcut that
 #                  auto takes for Gaussian data with identity or spikes
 #
@@ -40,7 +42,7 @@
 #   color, metadata    a column to colour the scores by; a sheet that has it, joined by row label
 #   coordinates        a sheet with each variable's latitude and longitude, for maps
 #
-# A geometry takes two columns of a table, or a 2×2 matrix.
+# A geometry takes two columns of a table, or a 2×2 matrix. Every key is in docs/config.md.
 
 title: How far can PCA be trusted?
 seed: 2015

@@ -55,7 +55,7 @@ def test_simulation_meets_exact_theory(results):
 def test_pages_keep_their_order(texts):
     parts = ["The question", "The finding", "The maths in brief", "The numbers", "How it was made"]
     for name in FIGURES:
-        places = [texts[name].index(part) for part in parts]
+        places = [texts[name].index(f"\n{part}\n") for part in parts]
         assert places == sorted(places)
 
 

@@ -64,7 +64,8 @@ def test_the_config_reference_is_made_from_the_models():
 
 def test_the_docs_link_to_files_that_exist():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
+        prose = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
             assert (page.parent / link).exists(), (page, link)
 
 

@@ -255,6 +255,15 @@ def test_a_questionnaire(read):
     assert read(text, missing_values="none", columns="q1*", exclude="q1, q19").shape == (300, 9)
 
 
+@pytest.mark.parametrize("code", [99, 999])
+def test_a_high_code_in_one_item_of_a_questionnaire(read, code):
+    answers = pd.DataFrame(rng().integers(1, 6, (100, 25))).add_prefix("q")
+    answers.loc[[3, 40], "q2"] = code
+    with pytest.raises(ValueError, match=f"q2.*missing_values: {code}"):
+        read(answers.to_csv(index=False))
+    assert read(answers.to_csv(index=False), missing_values=code).shape == (98, 25)
+
+
 def test_counts_with_genes_in_rows(read):
     counts = pd.DataFrame(
         rng().poisson(rng().lognormal(2, 2, (18_000, 1)), (18_000, 12))

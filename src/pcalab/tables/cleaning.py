@@ -29,7 +29,7 @@ def check_values(values: np.ndarray, where: Where, codes_known: bool) -> None:
         )
     if codes_known:
         return
-    # A high code could be a real count, so it must turn up in many columns.
+    # A high code could be a real count, so it must turn up in many columns, or on a rating scale.
     for ends, codes, least in [
         (lowest, LOW_CODES, 1),
         (highest, HIGH_CODES, max(2, len(lowest) // 10)),
@@ -38,7 +38,9 @@ def check_values(values: np.ndarray, where: Where, codes_known: bool) -> None:
         coded = [
             column for column in suspects.tolist() if _stands_apart(values[:, column], ends[column])
         ]
-        if len(coded) >= least:
+        if len(coded) < least:
+            coded = [column for column in coded if _is_rating(values[:, column], ends[column])]
+        if coded:
             code = ends[coded[0]]
             raise ValueError(
                 f"{where(int(np.argmax(values[:, coded[0]] == code)), coded[0])}: found {code:g}, "
@@ -46,6 +48,12 @@ def check_values(values: np.ndarray, where: Where, codes_known: bool) -> None:
                 f"from the column's other values, like a code for a gap; if it is one, give "
                 f"missing_values: {code:g}, and if it is a measurement, missing_values: none"
             )
+
+
+def _is_rating(column: np.ndarray, code: float) -> bool:
+    others = column[(column != code) & ~np.isnan(column)]
+    # Sparse counts also take few values, but are mostly zero.
+    return bool(len(others) >= 20 and np.isin(others, range(11)).all() and np.median(others) > 0)
 
 
 def _stands_apart(column: np.ndarray, code: float) -> bool:
