@@ -122,7 +122,7 @@ def test_variance_along_a_direction_is_that_of_the_projected_points(X):
 def test_all_routes_agree(shape, standardize, offset):
     table = Table(rng().standard_normal(shape) + offset, None, standardize, shape[0] - 1)
     expected = routes.by_svd(table, 4)
-    by_lanczos = partial(routes.by_lanczos, most_steps=shape[1])
+    by_lanczos = partial(routes.by_lanczos, patience=shape[1])
     for route in (routes.by_covariance, routes.by_gram, by_lanczos):
         found = route(table, 4)
         assert_allclose(found.squares, expected.squares, rtol=1e-11)
@@ -216,3 +216,12 @@ def test_angles():
 def test_errors_name_the_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize(("spike", "route"), [(1, "gram"), (30, "lanczos")])
+def test_lanczos_gives_up_where_no_gap_shows(spike, route):
+    X = rng().standard_normal((600, 2400))
+    X[:, 0] *= spike**0.5
+    fit = pca(X, 1)
+    assert fit.route == route
+    assert_allclose(fit.variances, np.linalg.eigvalsh(np.cov(X.T))[-1], rtol=1e-12)

@@ -69,14 +69,14 @@ class Table:
         else:
             values, centring = self.centred()
             values, offset, scale = np.ascontiguousarray(values), np.zeros(p), np.ones(p)
-        step = max(8, CHUNK_CELLS // p)
+        step = max(8, 3 * CHUNK_CELLS // (2 * p))
         chunks = [values[start : start + step] for start in range(0, n, step)]
 
         def product(vector: np.ndarray) -> np.ndarray:
             vector = vector / scale
             total = -n * (offset @ vector) * offset
             for chunk in chunks:
-                total += (chunk @ vector) @ chunk
+                total += chunk.dot(vector).dot(chunk)
             return total / scale
 
         return product, centring

@@ -23,7 +23,7 @@ def leading_eigenpairs(matrix: np.ndarray, count: int) -> Eigenpairs:
     if suits_lanczos(size, count):
         # The matrix is symmetric, so its transpose serves as the Fortran order that BLAS wants.
         fortran, multiply = np.asfortranarray(matrix.T), scipy.linalg.blas.dsymv
-        if found := lanczos(lambda v: multiply(1.0, fortran, v), size, count, most_steps=size // 3):
+        if found := lanczos(lambda v: multiply(1.0, fortran, v), size, count, patience=size // 3):
             return found
     if count <= size // 8:
         values, vectors, pairs, _, failed = scipy.linalg.lapack.dsyevx(
@@ -35,22 +35,20 @@ def leading_eigenpairs(matrix: np.ndarray, count: int) -> Eigenpairs:
     return values[::-1][:count], vectors[:, ::-1][:, :count]
 
 
-def lanczos(product: Product, size: int, count: int, most_steps: int) -> Eigenpairs | None:
-    """Eigenpairs from products with the matrix alone; None if so few do not settle them."""
+def lanczos(product: Product, size: int, count: int, patience: int) -> Eigenpairs | None:
+    """Eigenpairs from products with the matrix alone; None once over `patience` more seem due."""
     starts = _starts(size)
-    krylov = _Krylov(product, starts[0], most_steps)
+    krylov = _Krylov(product, starts[0], count + 2 * patience)
     krylov.extend(count + 8)
     while True:
         values, weights = krylov.ritz_pairs(count + 1)
         residual = krylov.beside[krylov.steps - 1] * np.abs(weights[-1, :count]).max() / values[0]
         if residual <= TOLERANCE and len(values) > count:
             break
-        # Chebyshev's bound foretells the steps left; it is pessimistic where gaps are small.
+        # Chebyshev's bound foretells the steps left.
         gap = values[-2] / max(values[-1], 1e-300) - 1 if len(values) > count else 0
         left = log(max(residual, TOLERANCE) / TOLERANCE) / acosh(1 + 2 * min(max(gap, 1e-12), 1e12))
-        if krylov.steps + left / 8 > most_steps or not krylov.extend(
-            min(int(left) + 1, krylov.steps)
-        ):
+        if left > patience or not krylov.extend(min(int(left) + 1, krylov.steps)):
             return None
     vectors = krylov.basis[: krylov.steps].T @ weights[:, :count]
     if count > 1:

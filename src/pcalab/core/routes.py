@@ -12,7 +12,7 @@ from pcalab.core.eigen import lanczos, leading_eigenpairs
 # An eigenvalue of ZᵀZ this far below the first keeps only nine digits; the SVD keeps more.
 SQUARING_FLOOR = 1e-7
 # From this many rows and columns on, a clear gap lets Lanczos on Z finish before ZᵀZ is formed.
-LARGE = 900
+LARGE = 450
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Solution:
 
 def solve(table: Table, count: int) -> Solution:
     n, p = table.values.shape
-    solution = by_lanczos(table, count) if min(n, p) >= LARGE + 100 * (count - 1) else None
+    solution = by_lanczos(table, count) if min(n, p) >= LARGE + 40 * (count - 1) else None
     solution = solution or (by_covariance if n > p else by_gram)(table, count)
     if solution is None or lost_to_squaring(solution.squares):
         return by_svd(table, count)
@@ -55,11 +55,11 @@ def gram(chunks: Iterator[np.ndarray]) -> np.ndarray:
     return reduce(np.ndarray.__iadd__, (chunk @ chunk.T for chunk in chunks))
 
 
-def by_lanczos(table: Table, count: int, most_steps: int = 0) -> Solution | None:
-    """By default it gives up after about as long as forming ZᵀZ takes."""
+def by_lanczos(table: Table, count: int, patience: int = 0) -> Solution | None:
+    """By default it gives up where forming ZᵀZ seems quicker than going on."""
     product, centring = table.multiplier()
     n, p = table.values.shape
-    found = lanczos(product, p, count, most_steps or count + 25 + min(n, p) // 60)
+    found = lanczos(product, p, count, patience or 22 + min(n, p) // 35)
     return found and Solution("lanczos", *found, centring)
 
 

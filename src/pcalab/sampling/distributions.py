@@ -78,9 +78,9 @@ class Distribution:
             case "gaussian" | "poisson":
                 return rng.standard_normal(shape)
             case "uniform":
-                values = rng.random(shape)
-                values -= 0.5
-                values *= sqrt(12)
+                # 32 bits for each number, as in R's runif; drawing 64 takes nearly twice as long.
+                bits = rng.bit_generator.random_raw((rows * dimension + 1) // 2).view(np.int32)
+                return bits[: rows * dimension].reshape(shape) * (sqrt(12) / 2**32)
             case "rademacher":
                 return _signs(rng, shape).astype(float)
             case "laplace":
