@@ -4,6 +4,10 @@ import sys
 
 from snakemake.utils import min_version
 
+from pcalab.pipeline import collect_garbage_seldom
+
+collect_garbage_seldom()
+
 from pcalab.pipeline.failures import without_traceback
 from pcalab.pipeline.outline import OUTPUT_VARIABLE, Outline
 from pcalab.pipeline.plan import Plan
@@ -15,7 +19,8 @@ with without_traceback():
     if workflow.is_main_process:
         given = workflow.config_settings
         on_cluster = (workflow.resource_settings.nodes or 1) > 1
-        plan = Plan(given.configfiles, given.config_args or [], on_cluster)
+        dry = workflow.output_settings.dryrun
+        plan = Plan(given.configfiles, given.config_args or [], on_cluster, dry)
         plan.announce()
     study = Outline.saved()
 
@@ -43,6 +48,9 @@ rule all:
 
 onstart:
     plan.withdraw_outdated()
+    if not on_cluster:
+        # It is meant for a cluster's queue, and its timer would hold up the exit by a second.
+        workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:

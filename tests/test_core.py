@@ -122,7 +122,7 @@ def test_variance_along_a_direction_is_that_of_the_projected_points(X):
 def test_all_routes_agree(shape, standardize, offset):
     table = Table(rng().standard_normal(shape) + offset, None, standardize, shape[0] - 1)
     expected = routes.by_svd(table, 4)
-    by_lanczos = partial(routes.by_lanczos, patience=shape[1])
+    by_lanczos = partial(routes.by_lanczos, patience=1000)
     for route in (routes.by_covariance, routes.by_gram, by_lanczos):
         found = route(table, 4)
         assert_allclose(found.squares, expected.squares, rtol=1e-11)

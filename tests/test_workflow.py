@@ -40,6 +40,7 @@ def test_results_follow_every_edit_to_the_config(project):
     project.configure(STUDY)
     project.run()
     first = project.summary()
+    assert "simulating 20 replicates" in project.run("--dry-run", "--config", "seed=8", "title=New")
     assert "Nothing to be done" in project.run()
 
     project.edit("config.yaml", "[12]", "[12, 30]")

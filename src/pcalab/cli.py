@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from pcalab.pipeline import collect_garbage_seldom
+
 SWITCHES = ("standardize", "transpose", "header")
 LISTS = ("columns", "exclude", "highlight", "missing_values")
 SPELLINGS = {"color": "colour", "standardize": "standardise"}
@@ -158,6 +160,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         commands.add_parser(name, help=command.__doc__)
     name = parser.parse_args(arguments[:1]).command
 
+    collect_garbage_seldom()
     from pcalab.pipeline.failures import without_traceback
 
     with without_traceback():

@@ -1,6 +1,7 @@
 """Clears the stored blocks that a study no longer uses."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from pcalab.experiments.simulation import Simulation
 from pcalab.pipeline.simulating import stored_blocks
@@ -9,7 +10,8 @@ from pcalab.study.config import Entry
 from pcalab.study.store import Store
 
 
-def clear_unused(store: Store, entries: Iterable[Entry | Job]) -> str:
+def clear_unused(folder: Path, entries: Iterable[Entry | Job]) -> str:
+    store = Store(folder)
     used = {
         store.path(block)
         for entry in entries

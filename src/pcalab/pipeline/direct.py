@@ -10,7 +10,6 @@ from pcalab.pipeline.specs import Job, Planned
 from pcalab.pipeline.summarising import summarise
 from pcalab.report import quarto
 from pcalab.study.config import DEFAULT_SEED, Entry, Study, experiment_from
-from pcalab.study.store import Store
 
 NAME = "analysis"
 
@@ -21,7 +20,7 @@ def analyze(keys: dict[str, Any], output: Path) -> Path:
     entry = Entry(
         NAME, keys, experiment_from(keys, f"experiment {NAME!r}", Path.cwd()), DEFAULT_SEED
     )
-    folder = ExperimentFolder(output, output / ".work", Store(output / ".store"))
+    folder = ExperimentFolder(output, output / ".work", output / ".store")
     planned = Planned(Study("pcalab", Path.cwd(), None, output, [entry]), entry, folder)
     planned.check_files()
     planned.try_inputs()

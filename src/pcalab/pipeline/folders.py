@@ -11,7 +11,6 @@ from filelock import BaseFileLock, FileLock, Timeout
 from pcalab.report import SIGNATURE
 from pcalab.study.messages import ConfigError
 from pcalab.study.storage import TEMPORARY, write_text
-from pcalab.study.store import Store
 
 _OWN_NAME = re.compile(r"(figures/|failures/)?[\w-]+\.\w+")
 
@@ -41,8 +40,8 @@ class StudyFolder:
         return self.work / "downloaded"
 
     @property
-    def store(self) -> Store:
-        return Store(self.root / ".store")
+    def store(self) -> Path:
+        return self.root / ".store"
 
     def experiment(self, name: str) -> "ExperimentFolder":
         return ExperimentFolder(self.root / name, self.work / "experiments" / name, self.store)
@@ -54,7 +53,7 @@ class ExperimentFolder:
 
     results: Path
     work: Path
-    store: Store
+    store: Path
 
     @property
     def report(self) -> Path:

@@ -1,5 +1,6 @@
 """What the main process does with a study before any job starts."""
 
+import atexit
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from pcalab.pipeline.simulating import forecast
 from pcalab.pipeline.specs import Planned, is_older, look, update
 from pcalab.study.config import Study, load_study
 from pcalab.study.messages import ConfigError
+from pcalab.study.storage import write_text
+from pcalab.study.store import Store
 from pcalab.tables.text import shown
 
 # `pcalab run` names the config here, since Snakemake would read it first and explain faults less.
@@ -22,7 +25,7 @@ class Plan:
     """Loads the study, takes its output folder for this run, and brings the specs up to date."""
 
     def __init__(
-        self, config_files: Sequence[Path], overrides: Sequence[str], on_cluster: bool
+        self, config_files: Sequence[Path], overrides: Sequence[str], on_cluster: bool, dry: bool
     ) -> None:
         study = study_from(config_files, overrides)
         self.folder = folder = StudyFolder(_short(study.output))
@@ -36,6 +39,8 @@ class Plan:
         self._lock = lock(folder.work)
         for each in self.experiments:
             each.check_files()
+        if dry:
+            self._restore_at_exit()
         for each in self.experiments:
             each.write_specs()
         update(
@@ -62,7 +67,7 @@ class Plan:
             entry, folder = each.entry, each.folder
             if isinstance(entry.experiment, Simulation) and is_older(folder.findings, folder.spec):
                 print(
-                    f"{entry.name}: {forecast(entry.experiment, entry.seed, folder.store)}",
+                    f"{entry.name}: {forecast(entry.experiment, entry.seed, Store(folder.store))}",
                     file=sys.stderr,
                 )
             elif isinstance(entry.experiment, Simulation) and is_older(
@@ -78,6 +83,19 @@ class Plan:
         outdated = [each.withdraw_outdated() for each in self.experiments]
         if any(outdated) or is_older(self.folder.index, self.folder.index_spec):
             self.folder.index.unlink(missing_ok=True)
+
+    def _restore_at_exit(self) -> None:
+        """A dry run needs the new specs too; but afterwards, what was up to date must still be."""
+        specs = [self.folder.index_spec]
+        for each in self.experiments:
+            specs += [each.folder.spec, each.folder.page_spec]
+        for path in filter(Path.exists, specs):
+            atexit.register(self._restore, path, path.read_text("utf-8"), path.stat().st_mtime_ns)
+
+    def _restore(self, path: Path, text: str, changed: int) -> None:
+        """A method, so that the plan and its lock last until then."""
+        write_text(path, text)
+        os.utime(path, ns=(changed, changed))
 
 
 def study_from(config_files: Sequence[Path], overrides: Sequence[str]) -> Study:

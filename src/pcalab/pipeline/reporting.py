@@ -1,18 +1,18 @@
-"""The jobs that make an experiment's page, and the index."""
+"""The job that makes an experiment's figures and page."""
 
 import json
 import pickle
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
-
-from markupsafe import Markup
+from typing import Any
 
 from pcalab.experiments.simulation import Simulation
-from pcalab.pipeline.folders import ExperimentFolder, StudyFolder, read_json
+from pcalab.pipeline.folders import ExperimentFolder, read_json
 from pcalab.pipeline.specs import Job
-from pcalab.report import page, text
+from pcalab.report import page, style, text
 from pcalab.report.content import Content
 from pcalab.report.own_page import companions
 from pcalab.report.results import Results
@@ -22,93 +22,82 @@ from pcalab.tables.remote import without_secrets
 
 
 def report(job: Job) -> None:
-    # Matplotlib takes half a second to load, which the index can do without.
-    import_module("pcalab.report.style").use()
-    experiment, folder = job.experiment, job.folder
-    subject = pickle.loads(folder.findings.read_bytes())
-    if isinstance(experiment, Simulation):
-        statistics, checks, errors = subject
-        subject = Results(
-            experiment,
-            statistics,
-            checks,
-            errors,
-            Run(experiment, job.seed, folder.store.fetch).draws,
-        )
+    style.use()
+    folder, spec, subject = job.folder, read_json(job.folder.page_spec), _subject(job)
     if isinstance(subject, Results) and not subject.settings:
         template, content = "partials/failed.qmd", Content()
     else:
-        template = f"{experiment.kind}.qmd"
-        content = import_module(f"pcalab.report.kinds.{experiment.kind}").build(subject)
-    spec = read_json(folder.page_spec)
-    keys = {"kind": experiment.kind} | job.keys
-    if isinstance(experiment, Simulation):
-        keys["seed"] = job.seed
+        template = f"{job.experiment.kind}.qmd"
+        content = import_module(f"pcalab.report.kinds.{job.experiment.kind}").build(subject)
     folder.remove_written("figures")
-    with page.staging() as stage:
-        figures = {}
-        for name, sheet in content.figures.items():
-            png, pdf = (folder.claim(f"figures/{name}.{suffix}") for suffix in ("png", "pdf"))
-            figures[name] = sheet.save(png, pdf, stage)
-        values = {
-            "title": spec["title"],
-            "description": spec["description"],
-            "study": spec["study"],
-            "experiment": experiment,
-            "results": subject,
-            "figures": figures,
-            "tables": [path.name for path in folder.written() if path.parent == folder.results],
-            "shown": content.shown,
-            "seed": job.seed,
-            "yaml": without_secrets(page.as_yaml(job.name, keys)),
-            "versions": page.versions(),
-            **content.facts,
-        }
+    unsaved = {
+        folder.claim(f"figures/{name}.{suffix}"): sheet
+        for name, sheet in content.figures.items()
+        for suffix in ("png", "pdf")
+    }
+
+    def save_figures() -> None:
+        while unsaved:
+            path, sheet = unsaved.popitem()
+            sheet.save(path)
+
+    with page.staging() as stage, ThreadPoolExecutor(1) as beside:
+        figures = {name: sheet.cut_up(stage, name) for name, sheet in content.figures.items()}
+        values = _values(job, spec, content) | {"results": subject, "figures": figures}
         filled = page.filled(template, values)
         topic, finding = filled.topic, filled.finding
         if "report" in spec and figures:
+            save_figures()
             _stage_own_page(Path(spec["report"]), folder, stage)
             filled = page.filled(Path(spec["report"]), values | {"finding": finding})
             finding = text.inert(getattr(filled, "finding", finding))
-        page.render(
-            str(filled), stage, folder.report, spec["title"], folder.names(folder.written())
-        )
+        # The built-in page needs only the panels, so the whole figures are saved while Quarto runs.
+        files = folder.names(folder.written())
+        rendering = beside.submit(page.rendered, str(filled), stage, spec["title"], files)
+        save_figures()
+        write_text(folder.report, rendering.result())
         figure, panel = content.cover
         folder.cover.write_bytes(
             (stage / figures[figure][0][panel].file).read_bytes() if figures else b""
         )
-    card = {
+    finding = re.sub(r"[ \n]+", " ", finding).strip()
+    write_text(
+        folder.card, json.dumps({"title": spec["title"], "topic": topic, "finding": finding})
+    )
+
+
+def _subject(job: Job) -> Any:
+    """What the summarising job found; for a simulation, with a way to its draws."""
+    found = pickle.loads(job.folder.findings.read_bytes())
+    if not isinstance(job.experiment, Simulation):
+        return found
+    statistics, checks, errors = found
+    run = Run(job.experiment, job.seed, job.store.fetch)
+    return Results(job.experiment, statistics, checks, errors, run.draws)
+
+
+def _values(job: Job, spec: dict[str, Any], content: Content) -> dict[str, Any]:
+    folder, keys = job.folder, {"kind": job.experiment.kind} | job.keys
+    if isinstance(job.experiment, Simulation):
+        keys["seed"] = job.seed
+    return {
         "title": spec["title"],
-        "topic": topic,
-        "finding": re.sub(r"[ \n]+", " ", finding).strip(),
+        "description": spec["description"],
+        "study": spec["study"],
+        "experiment": job.experiment,
+        "tables": [path.name for path in folder.written() if path.parent == folder.results],
+        "shown": content.shown,
+        "seed": job.seed,
+        "yaml": without_secrets(page.as_yaml(job.name, keys)),
+        "versions": page.versions(),
+        **content.facts,
     }
-    write_text(folder.card, json.dumps(card))
-
-
-def index(study: StudyFolder) -> None:
-    spec, cards = read_json(study.index_spec), []
-    with page.staging() as stage:
-        for place, name in enumerate(spec["names"]):
-            folder = study.experiment(name)
-            card, picture = read_json(folder.card), f"cover-{place}.png"
-            shutil.copyfile(folder.cover, stage / picture)
-            cards.append(
-                card
-                | {
-                    "name": name,
-                    "picture": picture if folder.cover.stat().st_size else None,
-                    "finding": Markup(card["finding"]),
-                }
-            )
-        filled = page.filled("index.qmd", {"title": spec["title"], "cards": cards})
-        page.render(str(filled), stage, study.index, spec["title"])
 
 
 def _stage_own_page(source: Path, folder: ExperimentFolder, stage: Path) -> None:
     """Beside it go the files that it names, and the experiment's tables and figures."""
-    named = [(path, path.relative_to(source.parent)) for path in companions(source)]
-    for path, name in named + [
-        (path, path.relative_to(folder.results)) for path in folder.written()
-    ]:
-        (stage / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, stage / name)
+    files = [(path, source.parent) for path in companions(source)]
+    for path, top in files + [(path, folder.results) for path in folder.written()]:
+        copy = stage / path.relative_to(top)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)

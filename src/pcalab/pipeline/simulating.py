@@ -19,7 +19,7 @@ TYPICAL_SD = 0.15
 
 def simulate(job: Job, part: int, parts: int) -> None:
     """`part` counts from 1. Under `precision`, one job takes a setting's blocks in order."""
-    experiment, store = job.experiment, job.folder.store
+    experiment, store = job.experiment, job.store
     assert isinstance(experiment, Simulation)
     fixed = _checked(experiment) + ([] if experiment.precision else experiment.settings)
     share = list(islice(_blocks(experiment, fixed, job.seed), part - 1, None, parts))

@@ -13,12 +13,13 @@ from typing import Any
 
 from pcalab.assets import PACKAGE, REPORTS
 from pcalab.experiments.keys import spelt
-from pcalab.pipeline.folders import ExperimentFolder, is_our_page, not_ours, read_json
+from pcalab.pipeline.folders import ExperimentFolder, StudyFolder, is_our_page, not_ours, read_json
 from pcalab.report import quarto
 from pcalab.report.own_page import companions
 from pcalab.study.config import Entry, Study, experiment_from
 from pcalab.study.messages import ConfigError
 from pcalab.study.storage import fingerprint, numerical_code, write_text
+from pcalab.study.store import Store
 
 # The first three change no number, and the seed is given as resolved.
 NOT_IN_SPEC = ("title", "description", "report", "seed")
@@ -29,16 +30,16 @@ class Job:
 
     def __init__(self, folder: ExperimentFolder) -> None:
         spec = read_json(folder.spec)
-        self.folder, self.name, self.keys, self.seed = (
-            folder,
-            spec["name"],
-            spec["keys"],
-            spec["seed"],
-        )
+        self.folder, self.store = folder, Store(folder.store)
+        self.name, self.keys, self.seed = spec["name"], spec["keys"], spec["seed"]
         self.source = f"experiment {self.name!r}"
         self.experiment = experiment_from(
             self.keys, self.source, Path(spec["folder"]), spec["mirror"]
         )
+
+
+def jobs_of(study: StudyFolder) -> list[Job]:
+    return [Job(study.experiment(name)) for name in read_json(study.index_spec)["names"]]
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def _summarise_data(job: Job, experiment: DataExperiment) -> Any:
 
 
 def _summarise_simulation(job: Job, experiment: Simulation) -> Any:
-    run, folder = Run(experiment, job.seed, job.folder.store.fetch), job.folder
+    run, folder = Run(experiment, job.seed, job.store.fetch), job.folder
     errors: dict[str, tuple[str, str]] = {}
     statistics, writer = {}, None
     # One setting at a time, so that memory does not grow with the grid.

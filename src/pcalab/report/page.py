@@ -1,4 +1,4 @@
-"""Fills in a `.qmd`, renders it in a folder of its own, and moves the page into place."""
+"""Fills in a `.qmd`, and renders it in a folder of its own."""
 
 import html
 import json
@@ -17,7 +17,6 @@ import jinja2
 from pcalab.assets import REPORTS
 from pcalab.report import SIGNATURE, quarto, text
 from pcalab.study.messages import ConfigError
-from pcalab.study.storage import write_text
 from pcalab.tables.text import read_text
 
 
@@ -45,7 +44,7 @@ def filled(template: str | Path, values: dict[str, Any]) -> Any:
         ) from None
 
 
-def render(markdown: str, stage: Path, target: Path, title: str, files: Sequence[str] = ()) -> None:
+def rendered(markdown: str, stage: Path, title: str, files: Sequence[str] = ()) -> str:
     source = stage / "page.qmd"
     source.write_text(markdown.lstrip(), encoding="utf-8")
     page = quarto.render(source).read_text(encoding="utf-8")
@@ -53,7 +52,7 @@ def render(markdown: str, stage: Path, target: Path, title: str, files: Sequence
     page = page.replace("<title>pcalab</title>", f"<title>{html.escape(title)}</title>", 1)
     listed = html.escape(" ".join(files))
     head = f'{SIGNATURE}<meta name="files" content="{listed}"><link rel="icon" href="data:,">'
-    write_text(target, page.replace("</title>", f"</title>\n{head}", 1))
+    return page.replace("</title>", f"</title>\n{head}", 1)
 
 
 def versions() -> dict[str, str]:

@@ -4,7 +4,6 @@ The page lays the panels out itself, so that on a phone they stack instead of sh
 """
 
 import textwrap
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
@@ -80,26 +79,28 @@ class Sheet:
         """For drawing that depends on the panels' final size."""
         self._last_steps.append(step)
 
-    def save(self, png: Path, pdf: Path, stage: Path) -> tuple[list[Picture], Picture | None]:
-        """Writes the whole figure, and into `stage` each panel and the legend."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            legend_width, legend_height = self._add_legend()
-            self._lay_out(legend_height)
-            for step in self._last_steps:
-                step()
-            self._canvas.draw()
-            image = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
-            with replacing(pdf) as temporary:
+    def save(self, path: Path) -> None:
+        """The whole figure, as PNG or PDF. Call `cut_up` first."""
+        with replacing(path) as temporary:
+            if path.suffix == ".png":
+                self._image.save(temporary, dpi=(DPI, DPI), compress_level=3)
+            else:
                 self.figure.savefig(temporary, metadata={"CreationDate": None})
-        with replacing(png) as temporary:
-            image.save(temporary, dpi=(DPI, DPI), compress_level=3)
+
+    def cut_up(self, stage: Path, stem: str) -> tuple[list[Picture], Picture | None]:
+        """Lays it out and draws it, and writes each panel and the legend into `stage`."""
+        legend_width, legend_height = self._add_legend()
+        self._lay_out(legend_height)
+        for step in self._last_steps:
+            step()
+        self._canvas.draw()
+        self._image = image = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
         def cut(name: str, title: str, x: float, y: float, width: float, height: float) -> Picture:
             left, top, right, bottom = (round(DPI * v) for v in (x, y, x + width, y + height))
             part = image.crop((left, top, min(right, image.width), min(bottom, image.height)))
-            part.save(stage / f"{png.stem}-{name}.png", compress_level=4)
-            return Picture(f"{png.stem}-{name}.png", width, title)
+            part.save(stage / f"{stem}-{name}.png", compress_level=4)
+            return Picture(f"{stem}-{name}.png", width, title)
 
         panels = [
             cut(str(place), title, *self._corner(place), self.width, self.height)

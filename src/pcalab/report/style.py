@@ -1,5 +1,6 @@
 """The figures' look. `reports/theme.css` has the same colours and font."""
 
+import warnings
 from typing import Any
 
 import matplotlib
@@ -35,6 +36,7 @@ def use() -> None:
     for path in sorted((REPORTS / "vendor" / "inter").glob("*.ttf")):
         fonts.addfont(path)
     present = set(fonts.get_font_names())
+    warnings.filterwarnings("ignore", "Glyph .* missing")
     matplotlib.rcdefaults()
     settings: dict[Any, Any] = {
         "font.family": ["Inter", *(name for name in FALLBACK_FONTS if name in present)],
