@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 
 from pcalab import pca, simulate
 from pcalab.sampling.methods import spatial_signs
+from pcalab.sampling.rows import with_autocorrelation
 
 KEYS = {"samples": 30, "dimension": 6, "covariance": {"spikes": [6, 3]}, "replicates": 200}
 CODE = """
@@ -110,13 +111,66 @@ def test_a_sampler_is_given_the_covariance_and_its_options_are_axes(kind):
     result = simulate(
         kind,
         covariance={"eigenvalues": [5, 1]},
-        distribution={"function": scaled, "factor": [1, 2]},
+        distribution={"function": scaled, "factor": [1, 2], "unchecked": True},
         **keys,
     )
     means = result.summary[result.summary.statistic.isin(["squared_norm_mean", "eigenvalue_mean"])]
     assert list(means.distribution) == ["scaled (factor=1)", "scaled (factor=2)"]
     expected = np.array([1, 4]) * (3 if keys else 6)
     assert np.all(np.abs(means.estimate - expected) < STANDARD_ERRORS * means.mcse)
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda n, p, rng: rng.uniform(-1, 1, (n, p)), r"0\.33\d* in each coordinate"),
+        (lambda n, p, rng: rng.standard_t(5, (n, p)), r"1\.[67]\d* in each coordinate"),
+        (lambda n, p, rng: rng.standard_cauchy((n, p)), "in each coordinate"),
+        (lambda n, p, rng: rng.normal(size=(n, p)) * (np.arange(p) != 6), "0 in coordinate 7"),
+        (
+            lambda n, p, rng: 0.8 * rng.normal(size=(n, p)) + 0.6 * rng.normal(size=(n, 1)),
+            "along one direction",
+        ),
+    ],
+)
+def test_a_sampler_with_another_covariance_is_refused(draw, message):
+    with pytest.raises(ValueError, match=f"must give rows of .* variance is about .*{message}"):
+        simulate("principal_directions", samples=50, dimension=100, distribution=draw)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda n, p, rng: rng.standard_t(2.2, (n, p)) / np.sqrt(11),
+        lambda n, p, rng: ((rng.random((n, p)) < 0.01) - 0.01) / np.sqrt(0.0099),
+        lambda n, p, rng: rng.normal(size=(n, p)) * np.sqrt(0.5 / rng.chisquare(2.5, (n, 1))),
+        lambda n, p, rng: with_autocorrelation(rng.normal(size=(n, p)), 0.95),
+        lambda n, p, rng: rng.choice([-1.0, 1.0], (n, p)),
+    ],
+)
+@pytest.mark.parametrize(("samples", "dimension"), [(5, 2), (40, 300)])
+def test_a_sound_sampler_passes_however_heavy_its_tails(draw, samples, dimension):
+    keys = {"samples": samples, "dimension": dimension, "replicates": 3}
+    assert simulate("eigenvalue_spread", distribution=draw, **keys).summary.failures.max() == 0
+
+
+def test_a_samplers_mean_matters_to_norms_alone():
+    keys = {"dimension": 5, "distribution": lambda n, p, rng: rng.exponential(size=(n, p))}
+    found = row(simulate("eigenvalue_spread", samples=20, **keys), "eigenvalue_mean")
+    assert abs(found.estimate - 1) < STANDARD_ERRORS * found.mcse
+    with pytest.raises(ValueError, match="mean square is about"):
+        simulate("norm_concentration", **keys)
+
+
+def test_the_order_of_options_changes_nothing():
+    def method(X, components, rng, a, b):
+        return pca(X[a:b], components).directions
+
+    one, other = (
+        compare({"function": method, **options}, replicates=3).summary
+        for options in ({"a": [0, 1], "b": [9, 20]}, {"b": [9, 20], "a": [0, 1]})
+    )
+    pd.testing.assert_frame_equal(one, other)
 
 
 @pytest.mark.parametrize(
@@ -169,24 +223,22 @@ def test_the_workflow_shows_failures_and_follows_the_code(project):
 
 def test_code_that_always_fails_or_breaks_its_contract_is_shown(project):
     project.configure(
-        (
-            "def no(X, k, rng): raise KeyError('one')\ndef wide(n, p, rng): return 3 * "
-            "rng.normal(size=(n, p))"
-        ),
+        "def no(X, k, rng): raise KeyError('one')\n"
+        "def wide(n, p, rng): return 3 * rng.normal(size=(n, p))",
         "f.py",
     )
     size = "samples: 30, dimension: 4, replicates: 9"
     project.configure(
         f"experiments:\n  mine: {{kind: principal_directions, {size}, method: 'f.py:no'}}\n"
-        f"  other: {{kind: eigenvalue_spread, {size}, distribution: 'f.py:wide'}}"
+        f"  other: {{kind: eigenvalue_spread, {size}, distribution: {{function: 'f.py:wide'}}}}"
     )
+    assert re.search(r"'other': .* variance is about (8\.9|9)", project.run(succeeds=False))
+    project.edit("config.yaml", "wide'", "wide', unchecked: true")
     assert "no failed with KeyError: 'one'" in project.run()
     with chromium() as browser:
         assert "Nearly every replicate failed" in read(browser, project.results / "index.html")
         assert "0 of 9" in read(browser, project.results / "mine/report.html")
-        assert re.search(
-            r"variance of (8\.9|9)", read(browser, project.results / "other/report.html")
-        )
+        assert "wide were not checked" in read(browser, project.results / "other/report.html")
 
 
 def test_a_report_of_ones_own(project):

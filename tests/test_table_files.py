@@ -264,6 +264,24 @@ def test_a_high_code_in_one_item_of_a_questionnaire(read, code):
     assert read(answers.to_csv(index=False), missing_values=code).shape == (98, 25)
 
 
+def test_a_high_code_among_measurements_but_not_among_sparse_counts(read):
+    people = pd.DataFrame(rng().normal([40, 170], 10, (100, 2)).round(), columns=["age", "height"])
+    people.loc[7, "age"] = 999
+    with pytest.raises(ValueError, match=r"line 9, column 'age'.*missing_values: 999"):
+        read(people.to_csv(index=False))
+    counts = pd.DataFrame(rng().poisson(1, (30, 60))).add_prefix("gene")
+    counts.iloc[4] = np.arange(70, 130)
+    assert np.array_equal(read(counts.to_csv(index=False)), counts)
+
+
+def test_a_postcode_does_not_name_the_rows(read):
+    table = TABLE.reset_index(drop=True)
+    table.insert(0, "respondent", [f"r{k}" for k in range(12)])
+    table.insert(0, "zip", rng().integers(10_000, 99_000, 12))
+    frame = read(table.to_csv(index=False))
+    assert frame.index.name == "respondent" and list(frame) == list(TABLE)
+
+
 def test_counts_with_genes_in_rows(read):
     counts = pd.DataFrame(
         rng().poisson(rng().lognormal(2, 2, (18_000, 1)), (18_000, 12))

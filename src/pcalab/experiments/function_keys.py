@@ -32,7 +32,7 @@ class FunctionKeys(BaseModel):
         if not isinstance(given, dict):
             return {"function": given}
         return {
-            spelt(key) if spelt(key) in cls.model_fields else key: value
+            spelt(key) if spelt(key) in cls.model_fields else str(key): value
             for key, value in given.items()
         }
 
@@ -44,7 +44,8 @@ class FunctionKeys(BaseModel):
             if not file.endswith(".py") or not name.isidentifier():
                 raise ValueError(f"function: found {str(target)[:60]!r}; expected file.py:function")
             target = beside_config(Path(file), info), name
-        given = {key: as_lists(value) for key, value in (self.model_extra or {}).items()}
+        # Sorted, so that the order in which they are written changes no label.
+        given = {key: as_lists(value) for key, value in sorted((self.model_extra or {}).items())}
         axes = {key: value if isinstance(value, list) else [value] for key, value in given.items()}
         if not 1 <= prod(map(len, axes.values())) <= MAX_VARIANTS:
             raise ValueError(
@@ -65,6 +66,12 @@ class FunctionKeys(BaseModel):
     def variants(self) -> list[tuple[str, UserFunction]]:
         """A label and a function for each combination of the options."""
         return self._variants
+
+
+class SamplerKeys(FunctionKeys):
+    unchecked: bool = Field(
+        False, description="take the covariance as the truth, whatever a trial of the sampler shows"
+    )
 
 
 def names_a_function(given: Any) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from pcalab import montecarlo
-from pcalab.experiments.function_keys import FunctionKeys, check_callable, names_a_function
+from pcalab.experiments.function_keys import SamplerKeys, check_callable, names_a_function
 from pcalab.experiments.keys import Axis, Experiment, Number, Seed, Whole, spelt
 from pcalab.experiments.population_keys import CovarianceKeys, DistributionKeys
 from pcalab.experiments.statistics import Draws, Statistic, Theory, only
@@ -22,6 +22,7 @@ from pcalab.montecarlo import Estimate
 from pcalab.sampling.covariances import Covariance
 from pcalab.sampling.distributions import KURTOSIS, Distribution
 from pcalab.sampling.methods import Method
+from pcalab.sampling.sampler_trial import check_sampler
 from pcalab.sampling.setting import Setting
 from pcalab.sampling.user_code import UserFunction
 
@@ -35,7 +36,7 @@ PRECISION_CAP = 1_000_000
 Dimension = Annotated[Whole, Field(ge=1, le=MAX_DIMENSION)]
 DIMENSION = "p, the number of variables; a covariance may fix it"
 Distributions = Annotated[
-    Annotated[DistributionKeys, Tag("<built-in>")] | Annotated[FunctionKeys, Tag("<function>")],
+    Annotated[DistributionKeys, Tag("<built-in>")] | Annotated[SamplerKeys, Tag("<function>")],
     Discriminator(lambda given: "<function>" if names_a_function(given) else "<built-in>"),
 ]
 
@@ -176,6 +177,20 @@ class Simulation(Experiment):
         for each in self._distributions():
             if each.function:
                 check_callable(each.function, "distribution")
+                if each.label not in self.unchecked_samplers:
+                    self._try_sampler(each)
+
+    @property
+    def unchecked_samplers(self) -> list[str]:
+        own = [keys for keys in self.distribution if isinstance(keys, SamplerKeys)]
+        return [label for keys in own if keys.unchecked for label, _ in keys.variants]
+
+    def _try_sampler(self, sampler: Distribution) -> None:
+        """At the smallest and the largest size that it will be asked for."""
+        settings = [each for each in self.settings if each.distribution == sampler]
+        settings.sort(key=lambda each: (each.dimension, each.samples))
+        for setting in dict.fromkeys([settings[0], settings[-1]]):
+            check_sampler(setting)
 
     @cached_property
     def settings(self) -> list[Setting]:
@@ -245,7 +260,7 @@ class Simulation(Experiment):
     def _distributions(self) -> list[Distribution]:
         found = []
         for keys in self.distribution:
-            if isinstance(keys, FunctionKeys):
+            if isinstance(keys, SamplerKeys):
                 found += [
                     Distribution(label, function=function) for label, function in keys.variants
                 ]

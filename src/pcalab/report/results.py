@@ -1,7 +1,6 @@
 """A finished simulation, as its report looks things up in it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +13,6 @@ from pcalab.experiments.statistics import Draws, Statistic, failures
 from pcalab.montecarlo import Estimate
 from pcalab.report.grid import Grid
 from pcalab.sampling.setting import Setting
-from pcalab.sampling.user_code import ReplicateFailure
 from pcalab.study.cross_check import Comparison
 
 
@@ -54,25 +52,6 @@ class Results:
     @property
     def failing(self) -> list[Setting]:
         return list(filter(self.failures, self.statistics))
-
-    @property
-    def sampler_variances(self) -> dict[str, float]:
-        """For each of the user's samplers, the mean square of some trial draws."""
-        found = {}
-        own = {
-            each.distribution.label: each for each in self.settings if each.distribution.function
-        }
-        for label, setting in own.items():
-            law, n, p, rng = (
-                setting.distribution,
-                setting.samples,
-                setting.dimension,
-                np.random.default_rng(0),
-            )
-            with suppress(ReplicateFailure):
-                trials = range(min(2000, 1 + 50_000 // (n * p)))
-                found[label] = float(np.mean([np.mean(law.draw(rng, n, p) ** 2) for _ in trials]))
-        return found
 
     @property
     def imprecise(self) -> list[Setting]:

@@ -9,6 +9,8 @@ Where = Callable[[int, int], str]
 
 LOW_CODES: list[float] = [-9, -99, -999, -9999, -99999, -99.9, -999.9]
 HIGH_CODES: list[float] = [99, 999, 9999, 99999]
+# Chance puts a code at the end of fewer than one in this many columns with a lone large value.
+CHANCE = 20
 LARGEST = 1e140
 
 
@@ -27,43 +29,38 @@ def check_values(values: np.ndarray, where: Where, codes_known: bool) -> None:
         raise ValueError(
             f"{where(row, column)}: found {values[row, column]:g}, which is too large; correct it"
         )
-    if codes_known:
+    if not codes_known:
+        _check_for_codes(values, lowest, LOW_CODES, where)
+        _check_for_codes(values, highest, HIGH_CODES, where)
+
+
+def _check_for_codes(
+    values: np.ndarray, ends: np.ndarray, codes: list[float], where: Where
+) -> None:
+    """`ends` is each column's lowest value, or each one's highest."""
+
+    def apart(columns: np.ndarray) -> list[int]:
+        return [each for each in columns.tolist() if _stands_apart(values[:, each], ends[each])]
+
+    if not (coded := apart(np.flatnonzero(np.isin(ends, codes)))):
         return
-    # A high code could be a real count, so it must turn up in many columns, or on a rating scale.
-    for ends, codes, least in [
-        (lowest, LOW_CODES, 1),
-        (highest, HIGH_CODES, max(2, len(lowest) // 10)),
-    ]:
-        suspects = np.flatnonzero(np.isin(ends, codes))
-        coded = [
-            column for column in suspects.tolist() if _stands_apart(values[:, column], ends[column])
-        ]
-        if len(coded) < least:
-            coded = [column for column in coded if _is_rating(values[:, column], ends[column])]
-        if coded:
-            code = ends[coded[0]]
-            raise ValueError(
-                f"{where(int(np.argmax(values[:, coded[0]] == code)), coded[0])}: found {code:g}, "
-                "far "
-                f"from the column's other values, like a code for a gap; if it is one, give "
-                f"missing_values: {code:g}, and if it is a measurement, missing_values: none"
-            )
-
-
-def _is_rating(column: np.ndarray, code: float) -> bool:
-    others = column[(column != code) & ~np.isnan(column)]
-    # Sparse counts also take few values, but are mostly zero.
-    return bool(len(others) >= 20 and np.isin(others, range(11)).all() and np.median(others) > 0)
-
-
-def _stands_apart(column: np.ndarray, code: float) -> bool:
-    others = column[(column != code) & ~np.isnan(column)]
-    if len(others) < 8 or not np.ptp(others):
-        return False
-    return bool(
-        np.abs(others - code).min()
-        > (1 if code < -9 or others.min() >= 0 > code else 3) * np.ptp(others)
+    # Where lone large values are common, as in sparse counts, a few of them are 99 by chance.
+    if codes is HIGH_CODES and len(apart(np.arange(len(ends)))) > CHANCE * len(coded):
+        return
+    code = ends[coded[0]]
+    raise ValueError(
+        f"{where(int(np.argmax(values[:, coded[0]] == code)), coded[0])}: found {code:g}, far from "
+        "the column's other values, like a code for a gap; if it is one, give "
+        f"missing_values: {code:g}, and if it is a measurement, missing_values: none"
     )
+
+
+def _stands_apart(column: np.ndarray, end: float) -> bool:
+    others = column[(column != end) & ~np.isnan(column)]
+    if len(others) < 8 or not (span := np.ptp(others)):
+        return False
+    unlikely = end < -9 or others.min() >= 0 > end
+    return bool(np.abs(others - end).min() > (1 if unlikely else 3) * span)
 
 
 def fill_gaps(values: np.ndarray, how: str, gappy: list[tuple[str, int]]) -> np.ndarray:

@@ -14,8 +14,10 @@ from pcalab.tables.numerals import WITH_UNIT, looks_numeric, tidy
 SAVED_INDEX = re.compile(
     r"X|V1|\.\.\.1|#|(?i:unnamed: \d+(\.\d+)?|index|idx|level_0|row ?(names?|number|no)?)"
 )
+POSTAL = re.compile(r"(?i:(.*[\W_])?(zip|zipcode|postcode|fips))")
 ID = re.compile(
-    r"(?i:(.*[\W_])?(id|uid|pid|zip|zipcode|postcode|fips)|id[\W_].*|subj(ect)?|participant|respondent|patient)|.*[a-z](ID|Id)"
+    r"(?i:(.*[\W_])?(id|uid|pid)|id[\W_].*|subj(ect)?|participant|respondent|patient)"
+    rf"|.*[a-z](ID|Id)|{POSTAL.pattern}"
 )
 # These words may also name a measurement, so the values must look like serial numbers too.
 SERIAL = re.compile(
@@ -204,7 +206,9 @@ def label_column(cells: Cells, found: list[Role], least_distinct: float = 0.9) -
     order = [Role.IDENTIFIER, Role.TEXT, Role.DATE, Role.INDEX]
     candidates = [column for column, role in enumerate(found) if role in order][:12]
     leading = candidates[:1] if candidates and found[candidates[0]] != Role.INDEX else []
-    for column in leading + sorted(candidates, key=lambda column: order.index(found[column])):
+    ranked = leading + sorted(candidates, key=lambda column: order.index(found[column]))
+    # A postcode tells where a row is from, and names it only for want of anything better.
+    for column in sorted(ranked, key=lambda column: bool(POSTAL.fullmatch(cells.names[column]))):
         text = cells.text(column)
         if (
             len(set(text)) >= least_distinct * len(text)

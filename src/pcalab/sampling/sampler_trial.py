@@ -1,0 +1,76 @@
+"""Tries a user's sampler, since every truth on a page rests on its identity covariance."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import scipy
+
+from pcalab import montecarlo
+from pcalab.core.fit import leading_components
+from pcalab.sampling.setting import Setting
+from pcalab.sampling.user_code import ReplicateFailure
+
+ROWS, CELLS, FEWEST_CALLS = 20_000, 2_000_000, 24
+# The chance that one comparison refuses a sound sampler, and the error that is let pass anyway.
+LEVEL, SLACK = 1e-7, 0.02
+# Squares are cut off here to show an excess, so that one wild draw cannot hide it in the error.
+CEILING = 100
+# Under heavy tails, draws too rare to be seen can carry this many times the largest one seen.
+UNSEEN = 200
+
+
+def check_sampler(setting: Setting) -> None:
+    """Raises ValueError if its rows clearly lack mean 0 and identity covariance."""
+    draws = _trial_draws(setting)
+    if len(draws) < FEWEST_CALLS // 2:
+        return  # it fails too often to be judged, which the page will say
+    # PCA takes off the mean, but a norm does not.
+    if centred := setting.samples > 1:
+        # Clipped, or one wild row would move the mean away from all the others.
+        draws -= np.median(draws, axis=(0, 1))
+        draws -= draws.clip(-CEILING, CEILING).mean(axis=(0, 1))
+        draws /= np.sqrt(1 - draws.shape[2] / draws.size)
+    for where, squares in _suspects(draws):
+        if _differs_from_one(squares):
+            raise ValueError(
+                f"distribution: {setting.distribution.label} must give rows of mean 0 and identity "
+                f"covariance, but in {setting.dimension:,} dimensions their "
+                f"{'variance' if centred else 'mean square'} is about {squares.mean():.3g} "
+                f"{where}; "
+                "standardise them, and give any structure as covariance:. If they stray from the "
+                "truth on purpose, as outliers do, add unchecked: true beside function:"
+            )
+
+
+def _suspects(draws: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    yield "in each coordinate, on average", np.mean(draws**2, axis=2)
+    # These are picked on one half and judged on the other, or luck would convict them.
+    first, second = draws[::2].reshape(-1, draws.shape[2]), draws[1::2]
+    lowest = int(np.mean(first**2, axis=0).argmin())
+    yield f"in coordinate {lowest + 1}", second[..., lowest] ** 2
+    if np.ptp(first, axis=0).any():
+        yield "along one direction", (second @ leading_components(first, 1)[0][:, 0]) ** 2
+
+
+def _trial_draws(setting: Setting) -> np.ndarray:
+    """(calls, rows, p). It is called as in the study; a large sample gives only some rows."""
+    n, p, rng = setting.samples, setting.dimension, np.random.default_rng(0)
+    rows = min(ROWS, CELLS // p)
+    calls = max(FEWEST_CALLS, min(rows // n, max(400, setting.replicates)))
+    kept, draws = int(np.clip(rows // calls, 1, n)), []
+    for _ in range(calls):
+        with suppress(ReplicateFailure):
+            draws.append(setting.distribution.draw(rng, n, p)[rng.choice(n, kept, replace=False)])
+    return np.array(draws)
+
+
+def _differs_from_one(squares: np.ndarray) -> bool:
+    """`squares` is (calls, rows). Errors come from the calls, as a call's rows may be dependent."""
+    reach = -scipy.special.stdtrit(len(squares) - 1, LEVEL)
+    whole, cut = (
+        montecarlo.mean(each.mean(axis=1)) for each in (squares, squares.clip(0, CEILING))
+    )
+    at_least = cut.value - reach * cut.error
+    at_most = whole.value + reach * whole.error + UNSEEN * np.ptp(squares) / squares.size
+    return bool(at_least > 1 + SLACK or at_most < 1 - SLACK)
