@@ -23,8 +23,7 @@ class Moments:
     ) -> None:
         """Of `of(values)`, which is taken a chunk at a time."""
         self._count = count = len(values)
-        # Measured from near the mean nothing cancels, and equal values have a spread of exactly
-        # zero.
+        # Measured from near the mean nothing cancels, and equal values have no spread at all.
         first = of(values[:CHUNK]).astype(float)
         shift, sums = float(first[0] + np.mean(first - first[0])), np.zeros(4)
         for start in range(0, count, CHUNK):

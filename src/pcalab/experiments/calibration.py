@@ -80,9 +80,8 @@ class Calibration(SamplePCA):
         ):
             raise ValueError(
                 f"samples and dimension: found {setting.samples:,} and {setting.dimension:,}; "
-                "verdicts "
-                f"need at least {guards.FEWEST_ROWS} rows, and 2 to {MAX_MATRIX_VARIABLES:,} "
-                "variables"
+                f"verdicts need at least {guards.FEWEST_ROWS} rows, and 2 to "
+                f"{MAX_MATRIX_VARIABLES:,} variables"
             )
 
     def reduced_rows(self, setting: Setting) -> int:
@@ -135,8 +134,7 @@ def _scored(setting: Setting, values: np.ndarray, rng: np.random.Generator) -> d
     scores["all_noise"] = all(each.verdict == "noise" for each in verdicts)
     scores["withheld"] = verdicts[0].reason in ("outlier", "wandering", "copies")
     kept = min(count, peers.horn(values, setting.standardize, rng))
-    # Parallel analysis claims only the span of what it keeps, so each kept direction is held to
-    # that.
+    # Parallel analysis claims only the span of what it keeps, so its directions are held to that.
     strays = truth.squared_cosines[:kept, :kept].sum(axis=0) < STABLE_OVERLAP
     scores["horn_wrong"] = bool(kept and (strays.any() or not truth.spectrum.has_gap_after(kept)))
     scores["horn_kept"], scores["horn_all_noise"] = kept, kept == 0

@@ -1,6 +1,5 @@
 """Finds, installs and runs Quarto."""
 
-import asyncio
 import os
 import shutil
 import subprocess
@@ -36,6 +35,8 @@ def on_path() -> str | None:
 
 def install() -> None:
     """From conda-forge into the user's cache, once."""
+    import asyncio  # slow to load, and every job imports this module
+
     if sys.platform == "win32":
         raise QuartoError(f"On Windows, {DO_IT_YOURSELF}.")
     PREFIX.mkdir(parents=True, exist_ok=True)

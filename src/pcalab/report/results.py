@@ -36,8 +36,7 @@ class Results:
     experiment: Simulation
     statistics: dict[Setting, list[Statistic]]
     cross_checks: list[Comparison]
-    # For each of the user's functions that failed: the file with its first traceback, and its
-    # message.
+    # For each of the user's functions that failed: its first traceback's file, and its message.
     errors: dict[str, tuple[str, str]]
     draws: Callable[[Setting], Draws]
 

@@ -26,18 +26,18 @@ def check_sampler(setting: Setting) -> None:
     if len(draws) < FEWEST_CALLS // 2:
         return  # it fails too often to be judged, which the page will say
     # PCA takes off the mean, but a norm does not.
-    if centred := setting.samples > 1:
+    centred = setting.samples > 1
+    for half in (draws[::2], draws[1::2]) if centred else ():
         # Clipped, or one wild row would move the mean away from all the others.
-        draws -= np.median(draws, axis=(0, 1))
-        draws -= draws.clip(-CEILING, CEILING).mean(axis=(0, 1))
-        draws /= np.sqrt(1 - draws.shape[2] / draws.size)
+        half -= np.median(half, axis=(0, 1))
+        half -= half.clip(-CEILING, CEILING).mean(axis=(0, 1))
+        half /= np.sqrt(1 - half.shape[2] / half.size)
     for where, squares in _suspects(draws):
         if _differs_from_one(squares):
+            found = f"{'variance' if centred else 'mean square'} is about {squares.mean():.3g}"
             raise ValueError(
                 f"distribution: {setting.distribution.label} must give rows of mean 0 and identity "
-                f"covariance, but in {setting.dimension:,} dimensions their "
-                f"{'variance' if centred else 'mean square'} is about {squares.mean():.3g} "
-                f"{where}; "
+                f"covariance, but in {setting.dimension:,} dimensions their {found} {where}; "
                 "standardise them, and give any structure as covariance:. If they stray from the "
                 "truth on purpose, as outliers do, add unchecked: true beside function:"
             )

@@ -44,11 +44,7 @@ def methods_table(experiment: Simulation, statistics: dict[Setting, list[Statist
         rows.append(" & ".join(cells) + r" \\")
     return "\n".join(
         [
-            (
-                "% Mean overlap with the true subspace, and paired differences (Monte-Carlo "
-                "standard "
-                "errors)."
-            ),
+            "% Mean overlap with the true subspace, and paired differences (Monte-Carlo errors).",
             rf"\begin{{tabular}}{{{'l' * len(shown)}{'r' * (2 * len(methods) - 1)}}}",
             r"\hline",
             " & ".join(headings) + r" \\",

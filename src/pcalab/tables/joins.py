@@ -85,8 +85,7 @@ def _joined(
         for column in range(min(len(cells.names), 50))
     ]
     found = [len(set(wanted).intersection(column)) for column in columns]
-    # On a tie, a saved row index is the least likely, and the table's own name for its labels the
-    # most.
+    # On a tie, the table's own name for its labels wins, and a saved row index loses.
     merits = [
         (count, name.casefold() == label_name.casefold() != "", bool(name))
         for count, name in zip(found, cells.names, strict=False)
@@ -98,8 +97,7 @@ def _joined(
     if found[key] and rivals:
         raise ValueError(
             f"both {cells.names[key]!r} and {cells.names[rivals[0]]!r} match the table's {what}; "
-            "give "
-            "the right one the name that the table's column of labels has"
+            "give the right one the name that the table's column of labels has"
         )
     if not found[key]:
         raise ValueError(

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pcalab.tables.cells import Cells, from_npy, from_parquet, gathered
+from pcalab.tables.binary import from_npy, from_parquet
+from pcalab.tables.cells import Cells, gathered
 from pcalab.tables.meaning.header import heading
 from pcalab.tables.numerals import NumberReader
 from pcalab.tables.options import Format, check_size

@@ -85,8 +85,7 @@ class Estimator:
             variances * np.sqrt(inflation / (overlaps * inflated))
         )
         variance = float(variances.mean())
-        # Members may differ though their gaps are not significant, so each keeps its own interval
-        # too.
+        # Members may differ without a significant gap, so each keeps its own interval too.
         shared = self._reach(moves.mean(axis=1) / variance, inflation.mean())
         own = np.array(
             [self._reach(*each) for each in zip((moves / variances).T, inflation, strict=True)]

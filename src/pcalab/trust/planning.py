@@ -4,25 +4,19 @@ The model is Gaussian data with one spike above white noise. Its limit gives a f
 the reduced engine corrects it for the size at hand.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from math import ceil, floor, inf, log10, sqrt
+from math import floor, inf, log10, sqrt
 from numbers import Real
 
 import numpy as np
 
 from pcalab import montecarlo
 from pcalab.montecarlo import Estimate
-from pcalab.sampling import banded, reduced
-from pcalab.sampling.covariances import Covariance
-from pcalab.sampling.distributions import Distribution
-from pcalab.sampling.setting import Components, Setting
 from pcalab.theory import spikes
+from pcalab.trust.search import Goal, draw, least
 
 MAX_SAMPLES, MAX_DIMENSION, MAX_SPIKE = 10**12, 2 * 10**6, 1e8
 DEFAULT_OVERLAP, DEFAULT_POWER = 0.9, 0.8
-# Each simulation draws about this many rows of the reduced model: a thirtieth of a second.
-ROWS_DRAWN = 500_000
 
 
 @dataclass(frozen=True)
@@ -93,10 +87,12 @@ def plan(
         return (
             _detectable(p, samples, probability)
             if overlap is None
-            else _weakest(p, samples, overlap, probability)
+            else _weakest(Goal(p, overlap, probability), samples)
         )
     if samples is None:
-        return _samples(p, spike, DEFAULT_OVERLAP if overlap is None else overlap, probability)
+        return _samples(
+            Goal(p, DEFAULT_OVERLAP if overlap is None else overlap, probability), spike
+        )
     return _outcome(p, samples, spike, overlap, probability)
 
 
@@ -129,51 +125,11 @@ def _obstacle(
     return None
 
 
-def _draw(p: int, n: float, spike: float, seed: int = 0) -> Components:
-    setting = Setting(
-        samples=int(n),
-        dimension=p,
-        covariance=Covariance.of("spikes", [spike]),
-        distribution=Distribution(),
-        replicates=0,
+def _in_words(goal: Goal) -> str:
+    how = "on average" if goal.probability is None else f"with probability {goal.probability:g}"
+    return (
+        f"an overlap of {goal.overlap:g} ({_degrees(goal.overlap)} from the true direction) {how}"
     )
-    # Half the usual corner gives five digits, which is more than the simulation can use.
-    rows = min(banded.size(setting.m, p, 1), 4 + banded.corner_size(setting.m, p, 1, 1) // 2)
-    replicates = int(np.clip(ROWS_DRAWN / rows, 200, 40_000))
-    return reduced.components(setting, np.random.default_rng(seed), replicates, rows)
-
-
-def _achieved(
-    p: int, n: float, spike: float, overlap: float, probability: float | None, seed: int = 0
-) -> Estimate:
-    """The mean overlap or, with a `probability` to meet, the chance of reaching `overlap`."""
-    overlaps = _draw(p, n, spike, seed).cosines[:, 0, 0] ** 2
-    return montecarlo.mean(overlaps if probability is None else overlaps >= overlap)
-
-
-def _least(
-    suffices: Callable[[float], bool], guess: float, low: float, high: float, whole: bool
-) -> float:
-    """The least x that suffices, to a fifth of a percent; infinity if `high` does not."""
-    x, step, below, above = min(max(guess, low), high), 1.01, 0.0, inf
-    while not below or above == inf:
-        x = ceil(x) if whole else x
-        if suffices(x):
-            above, x = x, max(low, min(x / step, x - whole))
-        else:
-            below, x = x, min(high, x * step)
-        if above <= low or below >= high:
-            return above
-        step **= 3
-    while above > 1.002 * below + whole:
-        x = round(sqrt(below * above)) if whole else sqrt(below * above)
-        below, above = (below, x) if suffices(x) else (x, above)
-    return above
-
-
-def _goal(overlap: float, probability: float | None) -> str:
-    how = "on average" if probability is None else f"with probability {probability:g}"
-    return f"an overlap of {overlap:g} ({_degrees(overlap)} from the true direction) {how}"
 
 
 def _degrees(overlap: float) -> str:
@@ -194,45 +150,38 @@ def _confirmation(found: Estimate, probability: float | None) -> str:
     )
 
 
-def _samples(p: int, spike: float, overlap: float, probability: float | None) -> Plan:
-    excess = spike - 1
+def _samples(goal: Goal, spike: float) -> Plan:
+    (p, overlap, probability), excess = goal, spike - 1
     theory = 1 + p * (1 / excess**2 + overlap / excess) / (1 - overlap)
-
-    def suffices(n: float) -> bool:
-        return _achieved(p, n, spike, overlap, probability).value >= (probability or overlap)
-
-    n = inf if theory > MAX_SAMPLES else _least(suffices, theory, 2, MAX_SAMPLES, whole=True)
+    n = inf
+    if theory <= MAX_SAMPLES:
+        n = least(lambda n: goal.is_met(n, spike), theory, 2, MAX_SAMPLES, whole=True)
     if n == inf:
-        text = (
-            f"Out of reach: {_goal(overlap, probability)} needs more than {MAX_SAMPLES:,} samples."
-        )
+        text = f"Out of reach: {_in_words(goal)} needs more than {MAX_SAMPLES:,} samples."
         return Plan(p, None, spike, overlap, probability, text, theory)
-    found = _achieved(p, n, spike, overlap, probability, seed=1)
+    found = goal.achieved(n, spike, seed=1)
     text = (
-        f"{n:,.0f} samples are needed for {_goal(overlap, probability)}, with {p:,} variables and "
+        f"{n:,.0f} samples are needed for {_in_words(goal)}, with {p:,} variables and "
         f"{_strength(p, spike)}.\nThe large-sample formula for the mean overlap gives "
-        f"{theory:,.0f}. "
-        f"{_confirmation(found, probability)}"
+        f"{theory:,.0f}. {_confirmation(found, probability)}"
     )
     return Plan(p, int(n), spike, overlap, probability, text, theory, found)
 
 
-def _weakest(p: int, n: int, overlap: float, probability: float | None) -> Plan:
+def _weakest(goal: Goal, n: int) -> Plan:
+    p, overlap, probability = goal
     gamma = p / (n - 1)
     linear = overlap * gamma
-    theory = 1 + (linear + sqrt(linear**2 + 4 * (1 - overlap) * gamma)) / (2 * (1 - overlap))
-
-    def suffices(excess: float) -> bool:
-        return _achieved(p, n, 1 + excess, overlap, probability).value >= (probability or overlap)
-
-    spike = 1 + _least(suffices, theory - 1, 1e-7, MAX_SPIKE, whole=False)
+    excess = (linear + sqrt(linear**2 + 4 * (1 - overlap) * gamma)) / (2 * (1 - overlap))
+    theory = 1 + excess
+    spike = 1 + least(lambda x: goal.is_met(n, 1 + x), excess, 1e-7, MAX_SPIKE, whole=False)
     if spike == inf:
-        text = f"Out of reach: {_goal(overlap, probability)} needs a spike above {MAX_SPIKE:,.0f}."
+        text = f"Out of reach: {_in_words(goal)} needs a spike above {MAX_SPIKE:,.0f}."
         return Plan(p, n, None, overlap, probability, text, theory)
-    found = _achieved(p, n, spike, overlap, probability, seed=1)
+    found = goal.achieved(n, spike, seed=1)
     text = (
         f"With {n:,} samples of {p:,} variables, {_strength(p, spike)} is the weakest that gives "
-        f"{_goal(overlap, probability)}.\nThe large-sample formula for the mean overlap gives "
+        f"{_in_words(goal)}.\nThe large-sample formula for the mean overlap gives "
         f"{theory:,.4g}. {_confirmation(found, probability)}"
     )
     return Plan(p, n, spike, overlap, probability, text, theory, found)
@@ -241,12 +190,12 @@ def _weakest(p: int, n: int, overlap: float, probability: float | None) -> Plan:
 def _detectable(p: int, n: int, probability: float | None) -> Plan:
     """Without a probability the answer is the threshold itself, and the text gives both."""
     threshold, power = spikes.threshold(p / (n - 1)), probability or DEFAULT_POWER
-    cut_off = np.quantile(_draw(p, n, 1, seed=2).eigenvalues, 0.95)
+    cut_off = np.quantile(draw(p, n, 1, seed=2).eigenvalues, 0.95)
 
     def detected(excess: float, seed: int = 0) -> Estimate:
-        return montecarlo.mean(_draw(p, n, 1 + excess, seed).eigenvalues[:, 0] > cut_off)
+        return montecarlo.mean(draw(p, n, 1 + excess, seed).eigenvalues[:, 0] > cut_off)
 
-    spike = 1 + _least(
+    spike = 1 + least(
         lambda excess: detected(excess).value >= power, threshold - 1, 1e-7, 1e12, whole=False
     )
     found = detected(spike - 1, seed=1)
@@ -267,19 +216,19 @@ def _outcome(
         raise ValueError(
             "samples, spike, overlap and probability are all given; leave out the one to find"
         )
-    overlaps = _draw(p, n, spike).cosines[:, 0, 0] ** 2
+    overlaps = draw(p, n, spike).cosines[:, 0, 0] ** 2
     mean, level = montecarlo.mean(overlaps), probability or 0.9
-    least = float(np.quantile(overlaps, 1 - level))
+    assured = float(np.quantile(overlaps, 1 - level))
     text = (
         f"With {n:,} samples of {p:,} variables, {_strength(p, spike)} gives a mean overlap of "
-        f"{mean.value:.3f} ({_degrees(mean.value)}), and at least {least:.3f} with probability "
+        f"{mean.value:.3f} ({_degrees(mean.value)}), and at least {assured:.3f} with probability "
         f"{level:g}."
     )
     if overlap is not None:
         probability = float(np.mean(overlaps >= overlap))
         text += f"\nIt reaches {overlap:g} with probability {probability:.3f}."
     else:
-        overlap = mean.value if probability is None else least
+        overlap = mean.value if probability is None else assured
     return Plan(
         p,
         n,

@@ -150,8 +150,7 @@ def _are_dates(values: np.ndarray) -> bool:
 def _numeric_role(name: str, values: np.ndarray, is_first: bool) -> Role:
     if 19000101 <= values[0] <= 21001231 and _are_dates(values[~np.isnan(values)]):
         return Role.DATE
-    # In a column with a name, 20 steps of exactly 1 are no measurement; fewer may be an example's
-    # x.
+    # Under a name, 20 steps of exactly 1 are no measurement; fewer may be an example's x.
     counts_up = len(values) >= (20 if name else 8) and values[1] - values[0] == 1
     if counts_up and (name or is_first) and np.all(np.diff(values) == 1) and not _is_clock(name):
         return Role.INDEX

@@ -68,8 +68,7 @@ def _names(cells: list[str], usual: int, body: list[Row]) -> list[str]:
     if usual > len(cells) and any(map(looks_numeric, body[0][1][len(cells) :])):
         raise ValueError(
             f"line {body[0][0]} has {len(body[0][1])} cells, but the header has {len(cells)}; "
-            "name every "
-            "column, and put quotes round numbers or text with a separator in them"
+            "name every column, and put quotes round numbers or text with a separator in them"
         )
     return cells
 

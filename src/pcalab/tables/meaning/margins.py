@@ -101,7 +101,6 @@ def _is_ordinary(cells: Cells, row: int, body: np.ndarray, excluded: Sequence[st
     if re.match(rf"{TOTAL}\b", label, re.I) and not matching(excluded, [label]):
         raise ValueError(
             f"{cells.line_word} {cells.lines[row]}: {label!r} is not the sum or mean of the other "
-            "rows; "
-            f"if it is a summary all the same, give exclude: {label}, and if not, rename it"
+            f"rows; if it is a summary all the same, give exclude: {label}, and if not, rename it"
         )
     return True
