@@ -1,10 +1,10 @@
 # How often pcalab's verdicts are wrong, beside parallel analysis and the bootstrap.
-# docs/trust.md has the results. It takes a few minutes on two cores:
+# docs/calibration.md has the results. It takes a few minutes on two cores:
 #
 #   uv run snakemake --configfile examples/calibration.yaml
 
 title: Are the verdicts right?
-seed: 1933
+seed: 2027
 output: ../results-calibration
 
 experiments:

@@ -50,11 +50,11 @@ experiments:
   temperatures:
     title: Hourly temperatures in 2015
     description: >
-      Air temperature in °C at 134 stations of NOAA's U.S. Climate Reference Network, two of which
-      are in Siberia (Tiksi) and Ontario (Egbert). The slides differ in four places. Their direction
-      2 has the opposite sign, which is no error. Bodega has .02 in direction 1, not .12. The lowest
-      stations that they list for direction 2 are those of direction 3, and those for direction 3
-      repeat direction 1's.
+      Air temperature in °C at 134 stations of NOAA's U.S. Climate Reference Network; two lie
+      abroad, in Siberia and in Ontario. Fernandez-Granda's slides differ from this page in four
+      places. Their direction 2 has the opposite sign, which is no error. They give Bodega .12 in
+      direction 1, where it has .02. The lowest stations that they list for direction 2 are those of
+      direction 3, and those for direction 3 repeat direction 1's.
     kind: analysis
     table:
       source: uscrn

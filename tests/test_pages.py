@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 from browser import chromium, read
+from helpers import rng
 
 from pcalab.montecarlo import Estimate
 from pcalab.report import text
@@ -12,6 +13,10 @@ from pcalab.report import text
 NAMES = ["<b>x</b>", "$x$", "=1+1", "{{< env HOME >}}", "温度 é", "a|b @c *d*"]
 TITLE = " ".join(NAMES) + ' "q" \\'
 MATRIX = [["", *NAMES], *([name, *[0.5] * place, 1] for place, name in enumerate(NAMES))]
+OUTLIER = [["name", "a", "b", "c"]] + [
+    [f"r{k}", a, 500 if k == 7 else b, c]
+    for k, (a, b, c) in enumerate(rng().random((40, 3)).tolist())
+]
 STUDY = f"""
 title: {json.dumps(TITLE)}
 experiments:
@@ -20,7 +25,8 @@ experiments:
   round: {{kind: geometry, matrix: [[2, 0], [0, 2]]}}
   flat: {{kind: geometry, matrix: [[1, 2], [2, 4]]}}
   calibration: {{kind: calibration, samples: 40, covariance: {{eigenvalues: [9, 1]}}, precision: 1}}
-  faulty: {{kind: principal_directions, samples: 40, dimension: 5, outliers: [0, 1]}}
+  faulty: {{kind: principal_directions, samples: [30, 40], dimension: 9, outliers: [0, 1]}}
+  outlier: {{kind: analysis, table: {json.dumps(OUTLIER)}}}
   norms-1: {{kind: norm_concentration, dimension: 50}}
   norms-constant: {{kind: norm_concentration, dimension: [1, 5], distribution: rademacher}}
   directions-1: {{kind: principal_directions, samples: 2, dimension: 2, replicates: 2}}
@@ -60,6 +66,18 @@ def test_a_page_says_when_it_shows_part_of_the_grid(texts):
     assert "of the 32 settings" in texts["directions-4"]
     assert "Shown:" not in texts["norms-1"]
     assert "smaller copy" in texts["spread-1"]
+
+
+def test_a_finding_speaks_of_every_line_of_the_grid(module_project, texts):
+    summary = module_project.summary("faulty").query("component == 1")
+    for angle in summary.query("statistic == 'angle_median' and samples == 40").estimate:
+        assert f"{angle:.0f}°" in texts["results"]
+    assert "regime" not in texts["faulty"]
+
+
+def test_an_outlier_is_named_with_its_variable(texts):
+    assert "the row “r7” dominates" in texts["outlier"]
+    assert "furthest out in b." in texts["outlier"] and "named by name." in texts["outlier"]
 
 
 def test_a_page_says_when_simulation_and_theory_differ(project):

@@ -153,6 +153,7 @@ class Analysis(DataExperiment):
             table.account,
             data.colour,
             times,
+            "" if judgement.outlier is None else _outlying_variable(table, pca, judgement.outlier),
         )
 
     def _rotated(self, findings: Findings) -> dict[range, np.ndarray]:
@@ -210,6 +211,10 @@ class Analysis(DataExperiment):
             )
         with blaming(sheet := located(self.metadata)):
             return sheet_column(sheet, list(table.labels), table.label_name, self.color)
+
+
+def _outlying_variable(table: "Observations", pca: Decomposition, row: int) -> str:
+    return table.names[np.argmax(np.abs(table.values[row] - pca.mean) / pca.scale)]
 
 
 def _compared(pca: Decomposition, highlighted: list[int]) -> np.ndarray:

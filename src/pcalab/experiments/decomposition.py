@@ -18,7 +18,7 @@ Columns = dict[str, Any]
 
 @dataclass(frozen=True)
 class Decomposition:
-    """k components. All but `mean` is on the scale that was analysed."""
+    """k components. All but `mean` and `scale` is on the scale that was analysed."""
 
     names: list[str]
     # All the eigenvalues, or the first few of very many.
@@ -29,6 +29,7 @@ class Decomposition:
     route: str
     # From a table only.
     mean: np.ndarray | None = None
+    scale: np.ndarray | None = None
     scores: np.ndarray | None = None
     # Each row's squared distance from the centre.
     squared_distances: np.ndarray | None = None
@@ -68,6 +69,7 @@ class Decomposition:
             squares / (n - ddof),
             fit.route,
             fit.mean,
+            fit.scale,
             fit.scores,
             distances,
             labels,

@@ -27,6 +27,8 @@ class Findings:
     account: "Account | None" = None
     colour: tuple[str, np.ndarray] | None = None
     times: np.ndarray | None = None
+    # Where the row that dominates a component is furthest from the mean, as analysed.
+    outlying_variable: str = ""
     factor: np.ndarray | None = None
     # Varimax loadings, by the components that were rotated together.
     rotated: dict[range, np.ndarray] = field(default_factory=dict)

@@ -25,8 +25,8 @@ from pcalab.report.style import INK, MUTED
 from pcalab.study.storage import replacing
 
 DPI = 200
-# All lengths are inches. Panel sizes go by the number of columns.
-PANEL_SIZES = {1: (4.9, 3.1), 2: (3.9, 2.85), 3: (2.6, 2.3)}
+# All lengths are inches. Panel sizes go by the number of columns; at 4 they fill a phone.
+PANEL_SIZES = {1: (4.1, 2.9), 2: (3.9, 2.85), 3: (2.6, 2.3)}
 LEGEND_WIDTH = 3.9
 LINE_HEIGHT = 0.165
 CHARACTERS_PER_INCH = 14
@@ -47,6 +47,7 @@ class Sheet:
         ylabel: str = "",
         *,
         small: bool = False,
+        width: float | None = None,
         height: float | None = None,
         columns: int | None = None,
     ) -> None:
@@ -55,7 +56,7 @@ class Sheet:
         self.titles = titles
         self.columns = columns or (3 if small and count not in (1, 2, 4) else min(count, 2))
         self.width, self.height = PANEL_SIZES[self.columns]
-        self.height = height or self.height
+        self.width, self.height = width or self.width, height or self.height
         self._right_margin = 0.2
         self._last_steps: list[Callable[[], None]] = []
         self.figure = Figure(dpi=DPI)

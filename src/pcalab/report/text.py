@@ -50,6 +50,8 @@ def with_error(estimate: Estimate) -> str:
     """Both rounded to where the error begins."""
     if isnan(estimate.value):
         return "–"
+    if isnan(estimate.error):
+        return number(estimate.value)
     if not estimate.error > 1e-12 * abs(estimate.value):
         return number(estimate.value, 4)
     return f"{like(estimate.value, estimate)}\xa0±\xa0{like(estimate.error, estimate)}"

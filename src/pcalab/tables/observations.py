@@ -23,6 +23,8 @@ class Account:
     sheet: str | None
     skipped_lines: list[str]
     rows_read: int = 0
+    # The column that names the file's rows.
+    label_column: str | None = None
     # Reason → names. A reason is a role, `excluded`, `not chosen`, `colour`, `constant` or `row`.
     left_out: dict[str, list[str]] = field(default_factory=dict)
     gaps: int = 0
@@ -111,6 +113,7 @@ def _upright(
     table = Observations(values, names, header, account, np.arange(len(values)))
     if label is not None:
         table.labels, table.label_name = labels, cells.names[label]
+        account.label_column = header[label]
     table.dates = [name for name, role in zip(header, roles, strict=True) if role == Role.DATE]
     table.wanted = None if aside is None else header[aside]
     for name in filter(None, [*table.dates, table.wanted]):

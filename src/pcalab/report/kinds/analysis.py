@@ -1,5 +1,6 @@
 """Figures and facts for `analysis`."""
 
+from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
@@ -10,7 +11,7 @@ from pcalab.experiments.analysis import MAX_TABULATED
 from pcalab.experiments.findings import Findings
 from pcalab.report.content import Content
 from pcalab.report.plots import maps, scores, spectrum, variables
-from pcalab.trust.verdicts import REASONS
+from pcalab.trust.verdicts import REASONS, Verdict
 
 DRAWN_COMPONENTS = 4
 
@@ -50,25 +51,27 @@ def build(findings: Findings) -> Content:
     content.facts |= (
         _variable_facts(findings, drawn) | _covariance_facts(findings) | _row_facts(findings)
     )
-    content.facts["runs"] = _runs(findings)
+    content.facts["runs"] = _runs(findings, lambda each: each.reason)
+    # The finding gives no reasons, other than for withholding the verdicts.
+    content.facts["headlines"] = _runs(findings, lambda each: each.reason == "outlier")
     return content
 
 
-def _runs(findings: Findings) -> list[dict[str, Any]]:
-    """Stretches of components that one sentence can speak for."""
+def _runs(findings: Findings, apart: Callable[[Verdict], object]) -> list[dict[str, Any]]:
+    """Stretches of components with one verdict, cut also where the value of `apart` changes."""
     verdicts = findings.judgement.verdicts if findings.judgement else []
-    keys = [
-        (each.verdict, each.reason, each.block if each.verdict == "subspace" else 0)
-        for each in verdicts
-    ]
-    runs = []
-    for (verdict, reason, _), members in groupby(range(1, len(keys) + 1), lambda k: keys[k - 1]):
-        numbers, why = list(members), REASONS.get(reason, "").format(row=findings.outlier)
+    runs, last = [], 0
+    for _, group in groupby(
+        verdicts, lambda v: (v.verdict, v.verdict == "subspace" and v.block, apart(v))
+    ):
+        members = list(group)
+        first, last, reason = last + 1, last + len(members), members[0].reason
+        why = REASONS.get(reason, "").format(row=findings.outlier)
         runs.append(
             {
-                "first": numbers[0],
-                "last": numbers[-1],
-                "verdict": verdict,
+                "first": first,
+                "last": last,
+                "verdict": members[0].verdict,
                 "reason": reason,
                 "why": why,
             }

@@ -89,7 +89,7 @@ def _dots(
         for each in settings
     ]
     row_height = 0.1 + 0.125 * max(name.count("\n") + 1 for name in names)
-    sheet = Sheet([""], label, height=0.9 + row_height * max(len(names), 3))
+    sheet = Sheet([""], label, width=4.9, height=0.9 + row_height * max(len(names), 3))
     axes, places = sheet.axes[0], np.arange(len(names))
     for index, (name, statistic) in enumerate(series.items()):
         values, errors = np.array(

@@ -31,10 +31,12 @@ def build(results: Results) -> Content:
         spikes = [each for group in groups if not group[-1].spectrum.is_white for each in group]
         content.add("spikes", *_spikes(results, spikes))
         content.cover = ("spikes", 0) if len(strong) > 2 else content.cover
+    by_excess = sorted(
+        settings, key=lambda s: results.value(s, "largest_mean") / s.spectrum.eigenvalue(1)
+    )
     content.facts = {
-        "widest": max(
-            settings, key=lambda s: results.value(s, "largest_mean") / s.spectrum.eigenvalue(1)
-        ),
+        "narrowest": by_excess[0],
+        "widest": by_excess[-1],
         "hidden_spikes": [each for each in hidden if each in strong],
         "visible_spikes": [each for each in strong if each not in hidden],
         "threshold": spiked.threshold,
@@ -56,7 +58,7 @@ def _scree(results: Results, settings: list[Setting]) -> Sheet:
         )
         truth = setting.spectrum.levels[setting.spectrum.level_of(places)]
         marked = slice(None) if p <= 30 else slice(setting.components)
-        axes.fill_between(places, low, high, color=BLUE, alpha=0.2, lw=0)
+        axes.fill_between(places, low, high, color=BLUE, alpha=0.3, lw=0)
         axes.plot(places, truth, "s-", color=ORANGE, ms=4, markevery=marked, label="True")
         axes.plot(places, middle, "o-", color=BLUE, ms=4, markevery=marked, label="Sample")
         axes.locator_params("x", integer=True)

@@ -81,7 +81,7 @@ def _arrow(
         "lw": width,
         "shrinkA": 0,
         "shrinkB": 0,
-        "mutation_scale": 8,
+        "mutation_scale": 9,
     }
     axes.annotate("", tuple(start + step), tuple(start), arrowprops=style, annotation_clip=False)
 
@@ -195,24 +195,24 @@ def _variance_round_the_circle(findings: Findings) -> Sheet:
 
 
 def _contours(findings: Findings) -> Sheet:
-    sheet = Sheet([""], "First entry of v", "Second entry of v", height=4.2)
+    sheet = Sheet([""], "First entry of v", "Second entry of v", height=3.9)
     axes, pca = sheet.axes[0], findings.pca
     S, ratio = findings.covariance / pca.variances[0], pca.variances[1] / pca.variances[0]
-    grid = np.stack(np.meshgrid(*[np.linspace(-1.9, 1.9, 150)] * 2), axis=-1)
+    grid = np.stack(np.meshgrid(*[np.linspace(-1.8, 1.8, 150)] * 2), axis=-1)
     levels = np.unique(np.round([max(ratio, 0.01), (1 + ratio) / 2, 1, 1.7, 2.6], 6))
     axes.contour(
         *np.moveaxis(grid, -1, 0),
         np.sum(grid @ S * grid, axis=-1),
         levels,
-        colors=NEUTRAL,
-        linewidths=0.9,
+        colors=MUTED,
+        linewidths=0.7,
     )
     axes.add_patch(Circle((0, 0), 1, fill=False, color=INK, lw=1.2))
     around = unit_vectors(_turns(findings)[0] + ROUND[:-1:30])
     for v in around:
         _arrow(axes, v, 0.4 * v, BLUE, 1.2)
         _arrow(axes, v, 0.7 * S @ v, ORANGE)
-    axes.plot([], [], color=NEUTRAL, label="Contours of the variance")
+    axes.plot([], [], color=MUTED, lw=0.7, label="Contours of the variance")
     axes.plot([], [], color=ORANGE, label="Gradient of the variance")
     axes.plot([], [], color=BLUE, label="Gradient of the length")
     axes.plot(*around[::3].T, "o", color=INK, ms=5, zorder=5, label="Eigenvectors")
@@ -240,4 +240,6 @@ def _gaussian(findings: Findings) -> Sheet:
             reach = np.outer([-1, 1], ellipse_radius(ELLIPSE_SHARES[-1]) * loadings[:, k])
             axes.plot(*reach.T, "-" if k == 0 else "--", color=colour, label=f"Direction {k + 1}")
         axes.set_aspect("equal", adjustable="datalim")
+    for axes, other in (sheet.axes, sheet.axes[::-1]):
+        axes.update_datalim(other.dataLim.get_points())
     return sheet

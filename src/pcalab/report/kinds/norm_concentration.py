@@ -13,7 +13,7 @@ from pcalab.report.content import Content
 from pcalab.report.grid import DIMENSION, Lines, spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
-from pcalab.report.style import BLUE, GUIDE, THEORY
+from pcalab.report.style import BLUE, GUIDE, ORANGE, THEORY
 from pcalab.sampling.setting import Setting
 from pcalab.theory import norms
 
@@ -82,7 +82,7 @@ def _shell(results: Results, settings: list[Setting]) -> Sheet:
         x, y = results.draws(setting)["point"].T
         radius, bearing = _relative_lengths(results, setting)[: len(x)], np.arctan2(y, x)
         _cloud(axes, np.column_stack([np.cos(bearing), np.sin(bearing)]) * radius[:, None], 2.3)
-        axes.plot(np.cos(turn), np.sin(turn), **{**GUIDE, "linewidth": 0.8})
+        axes.plot(np.cos(turn), np.sin(turn), color=ORANGE, lw=0.9, zorder=1.9)
     return sheet
 
 

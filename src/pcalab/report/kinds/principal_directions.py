@@ -46,6 +46,10 @@ def build(results: Results) -> Content:
     content = Content(cover=("fan", len(examples) // 2))
     content.facts = {
         "line": line if x is SAMPLES else None,
+        "rivals": [
+            each for each in by_angle if each.samples == line[-1].samples and each not in line
+        ],
+        "rival_factors": grid.factors(SAMPLES),
         "best": by_angle[0],
         "worst": by_angle[-1],
         "hidden": [each for each in settings if expectations.is_hidden(each, 1)],
@@ -118,8 +122,10 @@ def _fan(results: Results, settings: list[Setting]) -> Sheet:
 
 
 def _band(results: Results, series: Series, as_overlap: bool) -> None:
-    """For the first two colours; more would run into mud."""
-    if series.colour > 1:
+    """For the first two colours, and once for a tie; more would run into mud."""
+    spectra = [each.spectrum for each in series.settings]
+    tied = series.component > 1 and not any(each.has_gap_after(1) for each in spectra)
+    if series.colour > 1 or tied:
         return
     ends = np.array(
         [
@@ -203,18 +209,23 @@ def _add_methods(content: Content, results: Results) -> None:
             "methods",
             *against_the_grid(results, results.settings, "subspace_overlap_mean", "Mean overlap"),
         )
-        content.add("differences", *against_the_grid(results, compared, name, "Gain in overlap"))
+        sheet, shown = against_the_grid(results, compared, name, "Gain in overlap")
+        # The baseline's settings are in the figure too, as its zero.
+        content.add(
+            "differences", sheet, results.settings if len(shown) == len(compared) else shown
+        )
         content.facts["compared"] = sorted(compared, key=lambda each: results.value(each, name))
         content.cover = ("methods", len(content.figures["methods"].axes) - 1)
 
 
 def _add_rate(content: Content, results: Results) -> None:
-    """For lines of fixed p that get as far as the regime of Anderson's formula."""
+    """For lines of fixed p whose last two sizes are in the regime of Anderson's formula."""
     lines = [
         line
         for line in results.grid.groups(results.settings, SAMPLES).values()
         if len(line) > 1 and line[0].dimension == line[-1].dimension
-        if results.get(line[-1], "sine_rms", 1).theory
+        if line[-2].samples >= 5 * line[-2].dimension
+        if all(results.get(each, "sine_rms", 1).theory for each in line[-2:])
         and results.value(line[-1], "sine_rms", 1) > 0
     ]
     if not lines:
@@ -285,6 +296,9 @@ def _add_transition(content: Content, results: Results) -> None:
     for axes in sheet.axes:
         axes.set_ylim(-0.03, 1.03)
     content.add("transition", sheet, shown)
+    by_strength = results.grid.main_axis(results.settings) is STRENGTH
+    if by_strength and all(each in shown and each.components == 1 for each in results.settings):
+        content.facts["overlap_repeats"] = True
     line = max(sweeps, key=lambda sweep: (len(sweep), sweep[0].dimension))
     below = [each for each in line if expectations.is_hidden(each, 1)]
     above = [each for each in line if each not in below]

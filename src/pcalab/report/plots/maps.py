@@ -31,7 +31,7 @@ def framed(places: Places) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def maps(pca: Decomposition, places: Places, components: int) -> Sheet:
     points, corners, far = framed(places)
-    sheet = Sheet([axis_name(pca, k) for k in range(components)], height=2.9, columns=1)
+    sheet = Sheet([axis_name(pca, k) for k in range(components)], width=4.9, height=2.9, columns=1)
     inset = 0.025 * np.ptp(corners, axis=0)
     points = np.clip(points, corners[0] + inset, corners[1] - inset)
     stretch = 1 / max(0.3, np.cos(np.radians(corners[:, 1].mean()))) if places.geographic else 1

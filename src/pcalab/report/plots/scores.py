@@ -19,7 +19,7 @@ DRAWN_ROWS, NAMED_ROWS, TIME_BINS = 10_000, 24, 1500
 def plane(pca: Decomposition, colour: tuple[str, np.ndarray] | None) -> Sheet:
     assert pca.scores is not None and pca.labels is not None
     sheet = Sheet(
-        [""], f"Score on {axis_name(pca, 0)}", f"Score on {axis_name(pca, 1)}", height=3.7
+        [""], f"Score on {axis_name(pca, 0)}", f"Score on {axis_name(pca, 1)}", height=3.4
     )
     axes, scores, labels = sheet.axes[0], pca.scores[:, :2], pca.labels
     remote = np.argsort(-np.sum(scores**2 / np.maximum(pca.variances[:2], 1e-300), axis=1))

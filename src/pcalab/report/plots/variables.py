@@ -18,7 +18,7 @@ def axis_name(pca: Decomposition, component: int) -> str:
 
 def heat_map(names: list[str], correlation: np.ndarray) -> Sheet:
     named = len(names) <= NAMED_VARIABLES
-    sheet = Sheet([""], height=max(3.7, 0.14 * len(names) + 0.7) if named else 4.0)
+    sheet = Sheet([""], width=4.6, height=max(3.5, 0.14 * len(names) + 0.7) if named else 3.8)
     axes = sheet.axes[0]
     image = axes.imshow(
         correlation, cmap=DIVERGING, vmin=-1, vmax=1, interpolation="nearest", aspect="auto"
@@ -59,7 +59,7 @@ def circle(pca: Decomposition, highlighted: list[int]) -> Sheet:
         [""],
         f"Correlation with {axis_name(pca, 0)}",
         f"Correlation with {axis_name(pca, 1)}",
-        height=4.2,
+        height=3.7,
     )
     axes, points = sheet.axes[0], pca.correlations[:, :2]
     axes.add_patch(Circle((0, 0), 1, fill=False, **GUIDE))
