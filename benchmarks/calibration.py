@@ -1,4 +1,4 @@
-"""Prints the table in docs/trust.md from the results of examples/calibration.yaml."""
+"""Prints the table in docs/calibration.md from the results of examples/calibration.yaml."""
 
 from pathlib import Path
 
@@ -11,9 +11,9 @@ COLUMNS = {
     "power": "PC1 stable",
     "all_noise_rate": "All noise",
     "coverage": "Coverage",
-    "bootstrap_coverage": "Bootstrap",
+    "bootstrap_coverage": "Bootstrap coverage",
     "overlap_error": "Overlap error",
-    "bootstrap_overlap_error": "Bootstrap",
+    "bootstrap_overlap_error": "Bootstrap overlap error",
 }
 FEWEST_INTERVALS = 30
 

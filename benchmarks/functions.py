@@ -38,9 +38,8 @@ def simulations(_):
             peers,
             aim,
         )
-    for (n, p), aim in zip(
-        SHAPES + OTHER_SHAPES, ["4×", "2×", "1.5×", "1.5×", "", ""], strict=True
-    ):
+    shapes = [*SHAPES, *OTHER_SHAPES, (1700, 750)]
+    for (n, p), aim in zip(shapes, ["4×", "2×", "1.5×", "1.5×", "", "", ""], strict=True):
         replicates = 2 ** (10**8 // (n * p + 20_000)).bit_length() // 2
         ours = _directions(n, p, replicates, covariance={"spikes": [3]}, distribution="uniform")
         peers = [python("scikit_learn_loop", n=n, p=p, spikes=[3], uniform=True)]
@@ -80,6 +79,7 @@ def tables(scratch):
     for n, p, k, factors in [(*shape, 12) for shape in shapes] + [
         (3000, 3000, 10, 0),
         (50_000, 400, 3, 12),
+        (900, 6000, 2, 12),
     ]:
         ours, peer = (
             python(name, n=n, p=p, k=k, factors=factors) for name in ("pca", "scikit_learn_pca")

@@ -154,6 +154,24 @@ def test_a_sound_sampler_passes_however_heavy_its_tails(draw, samples, dimension
     assert simulate("eigenvalue_spread", distribution=draw, **keys).summary.failures.max() == 0
 
 
+def test_a_sampler_must_use_the_generator_that_it_is_given():
+    keys, own = {"samples": 10, "dimension": 3, "replicates": 5}, rng()
+    for draw in (
+        lambda n, p, _: own.normal(size=(n, p)),
+        lambda n, p, _: rng().normal(size=(n, p)),
+    ):
+        with pytest.raises(ValueError, match="all its randomness from rng"):
+            simulate(
+                "eigenvalue_spread", distribution={"function": draw, "unchecked": True}, **keys
+            )
+    child = simulate(
+        "eigenvalue_spread",
+        distribution=lambda n, p, rng: rng.spawn(1)[0].normal(size=(n, p)),
+        **keys,
+    )
+    assert child.replicates.largest.nunique() == 5
+
+
 def test_a_samplers_mean_matters_to_norms_alone():
     keys = {"dimension": 5, "distribution": lambda n, p, rng: rng.exponential(size=(n, p))}
     found = row(simulate("eigenvalue_spread", samples=20, **keys), "eigenvalue_mean")
@@ -212,6 +230,8 @@ def test_the_workflow_shows_failures_and_follows_the_code(project):
     assert np.load(project.results / "mine/failures/1-a_b.npy")[0, 0] > 2
     assert 'my code.py", line 7' in project.page("mine/failures/1-a_b.txt")
     assert r"=a\_b $-$ pca" in project.page("mine/methods.tex")
+    assert f"[{200 - failed} of 200 worked]" in project.page("mine/methods.tex")
+    assert "failed in your code are left out" in project.page("index.html")
     assert set(project.summary().method) == {"pca", "'=a_b"}
 
     project.configure("LIMIT = 9", "helper.py")

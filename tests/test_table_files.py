@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,7 @@ FORMS = {
     "spaced thousands": TABLE.to_csv(
         sep=";", float_format=lambda x: f"{x:_.2f}".replace(".", ",").replace("_", "\u202f")
     ),
+    "a NUL in a label": CSV.replace("São", "S\0ão").replace('"', "").replace(", ", " "),
     "minus sign": CSV.replace("-", "−"),
     "titles": f"Survey of 2024, all sites\nN,12\n\n{CSV}",
     "padded title": f"Survey,,,\n,,,\n{CSV}",
@@ -262,6 +264,31 @@ def test_a_high_code_in_one_item_of_a_questionnaire(read, code):
     with pytest.raises(ValueError, match=f"q2.*missing_values: {code}"):
         read(answers.to_csv(index=False))
     assert read(answers.to_csv(index=False), missing_values=code).shape == (98, 25)
+
+
+@pytest.mark.parametrize(
+    "codes", [[98], [77, 88], [-99, -98], [997, 998, 999], [8, 9], [-1], [-8, 98]]
+)
+def test_every_code_of_a_survey_is_found(read, codes):
+    answers = pd.DataFrame(rng().integers(1, 6, (300, 8))).add_prefix("q")
+    gaps = rng(1).random(answers.shape) < 0.05
+    text = answers.mask(gaps, rng(2).choice(codes, answers.shape)).to_csv(index=False)
+    advice = re.escape(str(codes if len(codes) > 1 else codes[0]))
+    with pytest.raises(ValueError, match=f"give missing_values: {advice}, and"):
+        read(text)
+    if len(codes) > 1:
+        with pytest.raises(ValueError, match=rf"{advice}, and .*\[{codes[0]}, none\]"):
+            read(text, missing_values=codes[0])
+        assert codes[1] in read(text, missing_values=[codes[0], "none"]).to_numpy()
+    assert np.array_equal(read(text, missing_values=codes), answers[~gaps.any(axis=1)])
+
+
+@pytest.mark.parametrize(
+    "levels", [[4, 6, 8], [1, 3, 5, 7, 9], [-3, -2, -1, 1, 2, 3], [92, 94, 98], [-1, 0, 1], [0, 99]]
+)
+def test_real_levels_are_no_codes(read, levels):
+    table = pd.DataFrame(rng().choice(levels, (200, 3))).add_prefix("q")
+    assert np.array_equal(read(table.to_csv(index=False)), table)
 
 
 def test_a_high_code_among_measurements_but_not_among_sparse_counts(read):

@@ -11,6 +11,7 @@ from sklearn.datasets import load_iris, load_wine
 
 from pcalab import assess, cli, pca, simulate
 from pcalab.core.rotation import varimax
+from pcalab.experiments.analysis import Analysis
 from pcalab.trust import factors
 from pcalab.trust.factors import Factors
 from pcalab.trust.fluctuation import fluctuation
@@ -249,3 +250,14 @@ def test_the_page_leads_with_the_verdicts_and_rotates_a_subspace(tmp_path):
     )
     rotated = pd.read_csv(tmp_path / "rotated_loadings.csv", index_col=0).abs()
     assert list(rotated) == ["RC2", "RC3"] and rotated.min(axis=1).max() < 0.2
+
+
+@pytest.mark.parametrize(
+    ("row_order", "verdict"), [("sequence", "unresolved"), ("arbitrary", "direction")]
+)
+def test_a_shuffled_series_is_judged_by_its_dates(tmp_path, row_order, verdict):
+    days = pd.date_range("2020-01-01", periods=500, name="Date")
+    walks = pd.DataFrame(rng().standard_normal((500, 6)).cumsum(axis=0), days).add_prefix("s")
+    walks.sample(frac=1, random_state=0).to_csv(tmp_path / "t.csv")
+    findings = Analysis(table=tmp_path / "t.csv", row_order=row_order).analyse()
+    assert findings.judgement.verdicts[0].verdict == verdict

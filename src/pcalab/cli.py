@@ -90,9 +90,7 @@ def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     if not (source := keys.get("table") or keys.get("matrix")):
         parser.error("give a table, or --matrix FILE; put it before any flag that takes a list")
     if codes := keys.get("missing_values"):
-        keys["missing_values"] = (
-            "none" if codes == ["none"] else [c for code in codes for c in code.split(",")]
-        )
+        keys["missing_values"] = "none" if codes == ["none"] else ",".join(codes).split(",")
     name = re.split(r"[/\\]", source.split("?")[0] if "://" in source else source)[-1]
     output = keys.pop("output", Path(f"{Path(name.removesuffix('.gz')).stem}-pca"))
 
@@ -106,6 +104,9 @@ def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
         # Messages speak of config keys, which here are flags.
         as_flags = rf"(?<![\w./-])({'|'.join(Analysis.model_fields)}):(?=[ ,;]|$)"
         message = re.sub(as_flags, lambda key: f"--{key[1].replace('_', '-')}", message)
+        message = re.sub(
+            r"(--missing-values )\[(.*?)\]", lambda m: m[1] + m[2].replace(" ", ""), message
+        )
         raise ConfigError(message.replace("as --table", "without --matrix")) from None
 
 

@@ -21,6 +21,7 @@ from pcalab.tables.cleaning import take
 from pcalab.tables.dates import as_times
 from pcalab.tables.text import blaming
 from pcalab.trust.assessment import default_components
+from pcalab.trust.guards import persistence
 from pcalab.trust.verdicts import judge_matrix, judge_table
 
 if TYPE_CHECKING:
@@ -133,26 +134,27 @@ class Analysis(DataExperiment):
         )
 
     def _of_table(self, data: Data, table: "Observations") -> Findings:
-        judgement = judge_table(
-            table.values, self.standardized, self.row_order == "sequence", self.target_overlap
-        )
+        dates = (as_times(table.annotations[name]) for name in table.dates)
+        times = next((each for each in dates if each is not None), None)
+        dependent = self.row_order == "sequence"
+        order = _telling_order(table.values, times) if dependent and times is not None else None
+        judged = table.values if order is None else table.values[order]
+        judgement = judge_table(judged, self.standardized, dependent, self.target_overlap)
+        if order is not None and judgement.outlier is not None:
+            judgement = replace(judgement, outlier=int(order[judgement.outlier]))
         pca = Decomposition.of_table(table, data.kept, self.standardized, self.ddof)
         compared = _compared(pca, data.highlighted)
-        times = next(
-            (t for name in table.dates if (t := as_times(table.annotations[name])) is not None),
-            None,
-        )
-        covariance = covariance_matrix(take(table.values, compared, axis=1), self.ddof)
         return Findings(
             pca,
             judgement,
             compared,
-            covariance,
+            covariance_matrix(take(table.values, compared, axis=1), self.ddof),
             data.highlighted,
             data.places,
             table.account,
             data.colour,
             times,
+            order is not None,
             "" if judgement.outlier is None else _outlying_variable(table, pca, judgement.outlier),
         )
 
@@ -211,6 +213,12 @@ class Analysis(DataExperiment):
             )
         with blaming(sheet := located(self.metadata)):
             return sheet_column(sheet, list(table.labels), table.label_name, self.color)
+
+
+def _telling_order(values: np.ndarray, times: np.ndarray) -> np.ndarray | None:
+    """The rows by date, if they are then more dependent than as they stand."""
+    order = np.argsort(times, kind="stable")
+    return order if abs(persistence(values, order)) > abs(persistence(values)) + 0.05 else None
 
 
 def _outlying_variable(table: "Observations", pca: Decomposition, row: int) -> str:

@@ -73,7 +73,10 @@ class ReadingKeys(Keys):
         | None
     ) = Field(
         None,
-        description="codes that mark a gap, such as -99; none says that there are no such codes",
+        description=(
+            "codes that mark a gap, such as -99; none, alone or in the list, says that there are "
+            "no others"
+        ),
     )
     transform: Annotated[Literal["log", "log_cpm"], BeforeValidator(spelt)] | None = Field(
         None, description="log (natural), or log_cpm for counts: log2(1 + counts per million)"

@@ -27,6 +27,7 @@ class Findings:
     account: "Account | None" = None
     colour: tuple[str, np.ndarray] | None = None
     times: np.ndarray | None = None
+    judged_by_date: bool = False
     # Where the row that dominates a component is furthest from the mean, as analysed.
     outlying_variable: str = ""
     factor: np.ndarray | None = None

@@ -177,20 +177,13 @@ class Simulation(Experiment):
         for each in self._distributions():
             if each.function:
                 check_callable(each.function, "distribution")
-                if each.label not in self.unchecked_samplers:
-                    self._try_sampler(each)
+                using = [setting for setting in self.settings if setting.distribution == each]
+                check_sampler(using, covariance_too=each.label not in self.unchecked_samplers)
 
     @property
     def unchecked_samplers(self) -> list[str]:
         own = [keys for keys in self.distribution if isinstance(keys, SamplerKeys)]
         return [label for keys in own if keys.unchecked for label, _ in keys.variants]
-
-    def _try_sampler(self, sampler: Distribution) -> None:
-        """At the smallest and the largest size that it will be asked for."""
-        settings = [each for each in self.settings if each.distribution == sampler]
-        settings.sort(key=lambda each: (each.dimension, each.samples))
-        for setting in dict.fromkeys([settings[0], settings[-1]]):
-            check_sampler(setting)
 
     @cached_property
     def settings(self) -> list[Setting]:

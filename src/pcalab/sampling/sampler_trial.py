@@ -1,4 +1,4 @@
-"""Tries a user's sampler, since every truth on a page rests on its identity covariance."""
+"""Tries a user's sampler, since every number on a page rests on what it promises."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,8 +20,38 @@ CEILING = 100
 UNSEEN = 200
 
 
-def check_sampler(setting: Setting) -> None:
-    """Raises ValueError if its rows clearly lack mean 0 and identity covariance."""
+def check_sampler(settings: list[Setting], covariance_too: bool) -> None:
+    """At the smallest and the largest size of the settings that use it. Raises ValueError."""
+    by_size = sorted(settings, key=lambda each: (each.dimension, each.samples))
+    for setting in dict.fromkeys([by_size[0], by_size[-1]]):
+        _check_randomness(setting)
+        if covariance_too:
+            _check_covariance(setting)
+
+
+def _check_randomness(setting: Setting) -> None:
+    """Paired methods, and the seed, rest on the same `rng` giving the same rows."""
+    law, shape = setting.distribution, (setting.samples, setting.dimension)
+    rng, twin = np.random.default_rng(0), np.random.default_rng(0)
+    with suppress(ReplicateFailure):
+        same = np.allclose(law.draw(rng, *shape), law.draw(twin, *shape), rtol=1e-9, atol=1e-12)
+        if not same or _is_unused(rng):
+            raise ValueError(
+                f"distribution: {law.label} must take all its randomness from rng, as in "
+                "rng.standard_normal((samples, dimension)), and none from np.random or a seed of "
+                "its own; otherwise samples differ between methods, or repeat between replicates"
+            )
+
+
+def _is_unused(rng: np.random.Generator) -> bool:
+    """Whether it is still as seed 0 made it."""
+    fresh = np.random.default_rng(0)
+    return all(
+        a.random() == b.random() for a, b in [(rng, fresh), (*rng.spawn(1), *fresh.spawn(1))]
+    )
+
+
+def _check_covariance(setting: Setting) -> None:
     draws = _trial_draws(setting)
     if len(draws) < FEWEST_CALLS // 2:
         return  # it fails too often to be judged, which the page will say

@@ -4,7 +4,7 @@ import re
 from math import floor, isfinite, log10
 
 from pcalab.experiments.simulation import Simulation
-from pcalab.experiments.statistics import Statistic
+from pcalab.experiments.statistics import Statistic, failures
 from pcalab.montecarlo import Estimate
 from pcalab.sampling.setting import Setting
 from pcalab.study.frames import parameters
@@ -39,7 +39,10 @@ def methods_table(experiment: Simulation, statistics: dict[Setting, list[Statist
     for start in range(0, len(settings), len(methods)):
         group = settings[start : start + len(methods)]
         cells = [_escaped(str(values[group[0]][name])) for name in shown]
-        cells += [_cell(statistics[each], "subspace_overlap_mean") for each in group]
+        cells += [
+            _cell(statistics[each], "subspace_overlap_mean") + _worked(each, statistics[each])
+            for each in group
+        ]
         cells += [_cell(statistics[each], "subspace_overlap_difference") for each in group[1:]]
         rows.append(" & ".join(cells) + r" \\")
     return "\n".join(
@@ -65,6 +68,11 @@ def _cell(statistics: list[Statistic], name: str) -> str:
         return "--"
     decimals = min(8, max(3, -floor(log10(error / 2)))) if error > 1e-12 else 3
     return f"{value:z.{decimals}f} ({error:.{decimals}f})".replace("-", "$-$")
+
+
+def _worked(setting: Setting, statistics: list[Statistic]) -> str:
+    failed = failures(setting, statistics)
+    return f" [{setting.replicates - failed} of {setting.replicates} worked]" if failed else ""
 
 
 def _escaped(text: str) -> str:

@@ -7,10 +7,6 @@ import numpy as np
 # Names the cell at a row and column for a message.
 Where = Callable[[int, int], str]
 
-LOW_CODES: list[float] = [-9, -99, -999, -9999, -99999, -99.9, -999.9]
-HIGH_CODES: list[float] = [99, 999, 9999, 99999]
-# Chance puts a code at the end of fewer than one in this many columns with a lone large value.
-CHANCE = 20
 LARGEST = 1e140
 
 
@@ -22,45 +18,13 @@ def take(values: np.ndarray, places: Sequence[int] | np.ndarray, axis: int) -> n
     return values[:, places] if axis else values[places]
 
 
-def check_values(values: np.ndarray, where: Where, codes_known: bool) -> None:
+def check_values(values: np.ndarray, where: Where) -> None:
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     for column in np.flatnonzero(np.fmax(highest, -lowest) > LARGEST)[:1].tolist():
         row = int(np.nanargmax(np.abs(values[:, column])))
         raise ValueError(
             f"{where(row, column)}: found {values[row, column]:g}, which is too large; correct it"
         )
-    if not codes_known:
-        _check_for_codes(values, lowest, LOW_CODES, where)
-        _check_for_codes(values, highest, HIGH_CODES, where)
-
-
-def _check_for_codes(
-    values: np.ndarray, ends: np.ndarray, codes: list[float], where: Where
-) -> None:
-    """`ends` is each column's lowest value, or each one's highest."""
-
-    def apart(columns: np.ndarray) -> list[int]:
-        return [each for each in columns.tolist() if _stands_apart(values[:, each], ends[each])]
-
-    if not (coded := apart(np.flatnonzero(np.isin(ends, codes)))):
-        return
-    # Where lone large values are common, as in sparse counts, a few of them are 99 by chance.
-    if codes is HIGH_CODES and len(apart(np.arange(len(ends)))) > CHANCE * len(coded):
-        return
-    code = ends[coded[0]]
-    raise ValueError(
-        f"{where(int(np.argmax(values[:, coded[0]] == code)), coded[0])}: found {code:g}, far from "
-        "the column's other values, like a code for a gap; if it is one, give "
-        f"missing_values: {code:g}, and if it is a measurement, missing_values: none"
-    )
-
-
-def _stands_apart(column: np.ndarray, end: float) -> bool:
-    others = column[(column != end) & ~np.isnan(column)]
-    if len(others) < 8 or not (span := np.ptp(others)):
-        return False
-    unlikely = end < -9 or others.min() >= 0 > end
-    return bool(np.abs(others - end).min() > (1 if unlikely else 3) * span)
 
 
 def fill_gaps(values: np.ndarray, how: str, gappy: list[tuple[str, int]]) -> np.ndarray:

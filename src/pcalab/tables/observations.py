@@ -7,6 +7,7 @@ import numpy as np
 
 from pcalab.tables import cleaning
 from pcalab.tables.cells import Cells
+from pcalab.tables.gap_codes import check_for_codes
 from pcalab.tables.matrix import looks_like_matrix
 from pcalab.tables.meaning import columns as meaning
 from pcalab.tables.meaning.columns import Role
@@ -80,7 +81,9 @@ def read_observations(
     table, where = (_turned if options.transpose else _upright)(cells, options, wanted)
     del cells  # a large table must not be held twice
     table.account.rows_read = len(table.values)
-    cleaning.check_values(table.values, where, codes_known=options.missing_values is not None)
+    cleaning.check_values(table.values, where)
+    if options.missing_values != () and "none" not in (known := options.missing_values or ()):
+        check_for_codes(table.values, where, known)
     cleaning.check_transformable(table.values, options.transform, where)
     _handle_gaps(table, options.missing)
     if len(table.values) < 2:

@@ -18,8 +18,9 @@ from pcalab.tables.text import decoded
 DELIMITERS = [",", ";", "\t", "|", " "]
 _NUMBER = r"[-+−]?[\d.'’\xa0\u202f]*,\d+"
 # What is within a cell is no evidence of what is between cells, so the sniffer does not see it:
-# runs of spaces, words, and numbers with a decimal comma.
+# NULs, runs of spaces, words, and numbers with a decimal comma.
 CELL_CONTENTS = [
+    ("\0", ""),
     (" +", " "),
     (r"[^\W\d]+(?: [^\W\d]+)*", "a"),
     (rf"(?<=[;\t|])(?:-?\d+ )*{_NUMBER}(?![^;\t|])|^(?:-?\d+ )*{_NUMBER}(?=[;\t|])", "0"),

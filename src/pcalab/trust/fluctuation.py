@@ -30,7 +30,7 @@ def fluctuation(factors: Factors, count: int, dependent: bool) -> Fluctuation:
     squares, influence = np.zeros((count, rank)), np.empty((rows, count))
     roots = np.sqrt(factors.variances)
     for part in chunks(rows, rank):
-        y = factors.scores[part].astype(float)
+        y = factors.scores[part].astype(float, order="C")
         shifts = _rescaling(factors, part, count) if factors.standardized else None
         for k in range(count):
             moves = y * y[:, k, None]

@@ -25,12 +25,17 @@ def dominating_row(factors: Factors, count: int) -> tuple[int, int] | None:
 
 def wanders(values: np.ndarray) -> bool:
     """Whether the rows drift like a random walk, whose components look real and are not."""
-    columns = values[:, :: -(-values.shape[1] // (2 + 2_000_000 // len(values)))]
+    phi = persistence(values)
+    return bool(phi > 0.4 and len(values) * (1 - phi**2) / (1 + phi**2) < FEWEST_EFFECTIVE_ROWS)
+
+
+def persistence(values: np.ndarray, order: np.ndarray | slice = slice(None)) -> float:
+    """The columns' median correlation with the row before, with the rows in this order."""
+    columns = values[order, :: -(-values.shape[1] // (2 + 2_000_000 // len(values)))]
     centred = columns - columns.mean(axis=0)
     squares = np.einsum("ij,ij->j", centred, centred)
     lagged = np.einsum("ij,ij->j", centred[1:], centred[:-1])
-    phi = np.median(lagged[squares > 0] / squares[squares > 0]) if squares.any() else 0
-    return bool(phi > 0.4 and len(values) * (1 - phi**2) / (1 + phi**2) < FEWEST_EFFECTIVE_ROWS)
+    return float(np.median(lagged[squares > 0] / squares[squares > 0])) if squares.any() else 0.0
 
 
 def has_copied_rows(values: np.ndarray) -> bool:

@@ -138,6 +138,7 @@ def _row_facts(findings: Findings) -> dict[str, Any]:
     plane = squares.sum(axis=1)
     return {
         "rows": len(squares),
+        "uncoloured": list(pca.labels[findings.colour[1] == ""]) if findings.colour else [],
         "score_squares": np.einsum("ij,ij->j", pca.scores, pca.scores),
         "heavy_rows": [
             (

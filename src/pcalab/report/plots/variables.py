@@ -59,12 +59,13 @@ def circle(pca: Decomposition, highlighted: list[int]) -> Sheet:
         [""],
         f"Correlation with {axis_name(pca, 0)}",
         f"Correlation with {axis_name(pca, 1)}",
-        height=3.7,
+        width=4.3,
+        height=3.6,
     )
     axes, points = sheet.axes[0], pca.correlations[:, :2]
     axes.add_patch(Circle((0, 0), 1, fill=False, **GUIDE))
     named = _spread_round(points, highlighted)
-    if len(points) <= NAMED_VARIABLES:
+    if arrows := len(points) <= NAMED_VARIABLES:
         axes.quiver(
             *np.zeros_like(points).T,
             *points.T,
@@ -88,15 +89,17 @@ def circle(pca: Decomposition, highlighted: list[int]) -> Sheet:
             rasterized=many,
         )
         axes.plot(*points[named].T, "o", color=ORANGE, ms=3.5)
+    # The room for names goes to the side that has the variables.
+    lean = 0.33 * np.mean(np.sign(points[named, 0]))
     axes.set(
-        xlim=(-1.25, 1.25),
+        xlim=(lean - 1.4, lean + 1.4),
         ylim=(-1.15, 1.15),
         aspect="equal",
         xticks=[-1, -0.5, 0, 0.5, 1],
         yticks=[-1, -0.5, 0, 0.5, 1],
     )
     sheet.when_laid_out(
-        lambda: label_points(axes, points[named], [pca.names[row] for row in named])
+        lambda: label_points(axes, points[named], [pca.names[row] for row in named], arrows)
     )
     return sheet
 

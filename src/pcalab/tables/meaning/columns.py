@@ -14,7 +14,7 @@ from pcalab.tables.numerals import WITH_UNIT, looks_numeric, tidy
 SAVED_INDEX = re.compile(
     r"X|V1|\.\.\.1|#|(?i:unnamed: \d+(\.\d+)?|index|idx|level_0|row ?(names?|number|no)?)"
 )
-POSTAL = re.compile(r"(?i:(.*[\W_])?(zip|zipcode|postcode|fips))")
+POSTAL = re.compile(r"(?i:(.*[\W_])?(zip|plz|(zip|post|postal)[ _]?code|fips))")
 ID = re.compile(
     r"(?i:(.*[\W_])?(id|uid|pid)|id[\W_].*|subj(ect)?|participant|respondent|patient)"
     rf"|.*[a-z](ID|Id)|{POSTAL.pattern}"

@@ -74,14 +74,15 @@ def _is_note(cells: Cells, row: int) -> bool:
         return False
     column = cells.word_columns[np.argmax(cells.word_rows == row)]
     among_labels = 2 * np.sum(cells.word_columns == column) > len(cells.numbers)
-    return not among_labels or bool(re.search(r"[:*†.]|( \S+){2}", words[0]))
+    return not among_labels or bool(re.search(r"[:*†.`]|( \S+){2}", words[0]))
 
 
 def _sums_up(body: np.ndarray) -> bool:
     """Whether the last row is the sum of the others."""
     if len(body) < 5 or (known := ~np.isnan(body[-1]) & (body[-1] != 0)).sum() < 2:
         return False
-    return np.allclose(np.nansum(body[:-1, known], axis=0), body[-1, known], rtol=1e-4, atol=0)
+    columns = (body[:, place] for place in np.flatnonzero(known))
+    return all(np.isclose(np.nansum(each[:-1]), each[-1], rtol=1e-4, atol=0) for each in columns)
 
 
 def _is_ordinary(cells: Cells, row: int, body: np.ndarray, excluded: Sequence[str]) -> bool:
