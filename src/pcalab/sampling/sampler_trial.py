@@ -84,14 +84,17 @@ def _suspects(draws: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _trial_draws(setting: Setting) -> np.ndarray:
-    """(calls, rows, p). It is called as in the study; a large sample gives only some rows."""
+    """(calls, rows, columns). It is called as in the study; of a large sample, part is kept."""
     n, p, rng = setting.samples, setting.dimension, np.random.default_rng(0)
-    rows = min(ROWS, CELLS // p)
+    columns = min(p, CELLS // FEWEST_CALLS)
+    rows = min(ROWS, CELLS // columns)
     calls = max(FEWEST_CALLS, min(rows // n, max(400, setting.replicates)))
     kept, draws = int(np.clip(rows // calls, 1, n)), []
     for _ in range(calls):
         with suppress(ReplicateFailure):
-            draws.append(setting.distribution.draw(rng, n, p)[rng.choice(n, kept, replace=False)])
+            draws.append(
+                setting.distribution.draw(rng, n, p)[rng.choice(n, kept, replace=False), :columns]
+            )
     return np.array(draws)
 
 

@@ -41,6 +41,7 @@ class Block:
 
     def draw(self) -> Draws:
         """Call it inside `one_blas_thread`."""
+        _keep_freed_memory()
         rng, setting = self._rng(), self.setting
         if not (setting.distribution.function or setting.method.function):
             return self.experiment.block(setting, rng, self.start, self.size)
@@ -115,6 +116,15 @@ def one_blas_thread() -> Any:
 def _controller() -> ThreadpoolController:
     scipy.linalg  # noqa: B018 (SciPy's own BLAS must be loaded before it can be limited)
     return ThreadpoolController()
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps up to twice the largest array it has freed, if under 32 MB (see mallopt(3)).
+
+    Otherwise each replicate gives its arrays back, and the page faults double a dense one's time.
+    """
+    np.empty(30_000_000, np.uint8)
 
 
 def _power_of_two(at_most: float) -> int:
