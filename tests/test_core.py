@@ -225,3 +225,11 @@ def test_lanczos_gives_up_where_no_gap_shows(spike, route):
     fit = pca(X, 1)
     assert fit.route == route
     assert_allclose(fit.variances, np.linalg.eigvalsh(np.cov(X.T))[-1], rtol=1e-12)
+
+
+@pytest.mark.parametrize("scale", [1e-120, 1e-81, 1e76, 1e140])
+@pytest.mark.parametrize("size", [200, 500])
+def test_lanczos_works_at_any_scale(size, scale):
+    X = rng().standard_normal((size, size))
+    X[:, 0] *= 10
+    assert_allclose(pca(X * scale, 1).variances, pca(X).variances[0] * scale**2, rtol=1e-12)

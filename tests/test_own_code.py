@@ -143,6 +143,7 @@ def test_a_sampler_with_another_covariance_is_refused(draw, message):
     [
         lambda n, p, rng: rng.standard_t(2.2, (n, p)) / np.sqrt(11),
         lambda n, p, rng: ((rng.random((n, p)) < 0.01) - 0.01) / np.sqrt(0.0099),
+        lambda n, p, rng: ((rng.random((n, p)) < 1e-4) - 1e-4) / np.sqrt(1e-4 - 1e-8),
         lambda n, p, rng: rng.normal(size=(n, p)) * np.sqrt(0.5 / rng.chisquare(2.5, (n, 1))),
         lambda n, p, rng: with_autocorrelation(rng.normal(size=(n, p)), 0.95),
         lambda n, p, rng: rng.choice([-1.0, 1.0], (n, p)),
@@ -164,6 +165,12 @@ def test_a_sampler_must_use_the_generator_that_it_is_given():
             simulate(
                 "eigenvalue_spread", distribution={"function": draw, "unchecked": True}, **keys
             )
+    with pytest.raises(ValueError, match="the same row throughout"):
+        simulate(
+            "eigenvalue_spread",
+            distribution=lambda n, p, rng: np.tile(rng.normal(size=p), (n, 1)),
+            **keys,
+        )
     child = simulate(
         "eigenvalue_spread",
         distribution=lambda n, p, rng: rng.spawn(1)[0].normal(size=(n, p)),

@@ -13,7 +13,7 @@ from pcalab.report import text
 NAMES = ["<b>x</b>", "$x$", "=1+1", "{{< env HOME >}}", "温度 é", "a|b @c *d*"]
 TITLE = " ".join(NAMES) + ' "q" \\'
 MATRIX = [["", *NAMES], *([name, *[0.5] * place, 1] for place, name in enumerate(NAMES))]
-OUTLIER = [["name", "a", "b", "c"]] + [
+OUTLIER = [["name", "a", "b", 2019]] + [
     [f"r{k}", a, 500 if k == 7 else b, c]
     for k, (a, b, c) in enumerate(rng().random((40, 3)).tolist())
 ]
@@ -26,7 +26,8 @@ experiments:
   flat: {{kind: geometry, matrix: [[1, 2], [2, 4]]}}
   calibration: {{kind: calibration, samples: 40, covariance: {{eigenvalues: [9, 1]}}, precision: 1}}
   faulty: {{kind: principal_directions, samples: [30, 40], dimension: 9, outliers: [0, 1]}}
-  outlier: {{kind: analysis, table: {json.dumps(OUTLIER)}}}
+  outlier: {{kind: analysis, table: {json.dumps(OUTLIER)},
+    missing_values: {{"*": -1, 2019: none}}}}
   norms-1: {{kind: norm_concentration, dimension: 50}}
   norms-constant: {{kind: norm_concentration, dimension: [1, 5], distribution: rademacher}}
   directions-1: {{kind: principal_directions, samples: 2, dimension: 2, replicates: 2}}
@@ -78,6 +79,7 @@ def test_a_finding_speaks_of_every_line_of_the_grid(module_project, texts):
 def test_an_outlier_is_named_with_its_variable(texts):
     assert "the row “r7” dominates" in texts["outlier"]
     assert "furthest out in b." in texts["outlier"] and "named by name." in texts["outlier"]
+    assert 'missing_values: {"*": -1, "2019": none}' in texts["outlier"]
 
 
 def test_a_page_says_when_simulation_and_theory_differ(project):

@@ -267,7 +267,20 @@ def test_a_high_code_in_one_item_of_a_questionnaire(read, code):
 
 
 @pytest.mark.parametrize(
-    "codes", [[98], [77, 88], [-99, -98], [997, 998, 999], [8, 9], [-1], [-8, 98]]
+    "codes",
+    [
+        [98],
+        [77, 88],
+        [-99, -98],
+        [997, 998, 999],
+        [8, 9],
+        [-1],
+        [-8, 98],
+        [-9, -2],
+        [66, 77, 88, 99],
+        [995, 999],
+        [999.9],
+    ],
 )
 def test_every_code_of_a_survey_is_found(read, codes):
     answers = pd.DataFrame(rng().integers(1, 6, (300, 8))).add_prefix("q")
@@ -276,19 +289,51 @@ def test_every_code_of_a_survey_is_found(read, codes):
     advice = re.escape(str(codes if len(codes) > 1 else codes[0]))
     with pytest.raises(ValueError, match=f"give missing_values: {advice}, and"):
         read(text)
-    if len(codes) > 1:
-        with pytest.raises(ValueError, match=rf"{advice}, and .*\[{codes[0]}, none\]"):
+    if len(codes) > 1 and codes[-1] != -2:
+        with pytest.raises(ValueError, match=rf"{advice}, and .*\[{codes[0]}, only\]"):
             read(text, missing_values=codes[0])
-        assert codes[1] in read(text, missing_values=[codes[0], "none"]).to_numpy()
+        assert codes[1] in read(text, missing_values=[codes[0], "only"]).to_numpy()
     assert np.array_equal(read(text, missing_values=codes), answers[~gaps.any(axis=1)])
 
 
 @pytest.mark.parametrize(
-    "levels", [[4, 6, 8], [1, 3, 5, 7, 9], [-3, -2, -1, 1, 2, 3], [92, 94, 98], [-1, 0, 1], [0, 99]]
+    "levels",
+    [
+        [4, 6, 8],
+        [1, 3, 5, 7, 9],
+        [-3, -2, -1, 1, 2, 3],
+        [92, 94, 98],
+        [-1, 0, 1],
+        [0, 99],
+        [19, 29, 49, 99],
+        [3, 4, 5, 6, 8],
+        [0, 1, 2, 3, 4, 5, 7],
+        [0] * 12 + [1, 2, 3, 4, 5, 8],
+    ],
 )
 def test_real_levels_are_no_codes(read, levels):
     table = pd.DataFrame(rng().choice(levels, (200, 3))).add_prefix("q")
     assert np.array_equal(read(table.to_csv(index=False)), table)
+
+
+def test_the_word_none_marks_a_gap_only_when_it_is_listed(read):
+    text = "a,b\n1,2\n3,none\n4,1\n2,7"
+    assert len(read(text, missing_values=["none"])) == 3
+    with pytest.raises(ValueError, match="found 'none'"):
+        read(text, missing_values="none")
+
+
+def test_a_code_in_one_column_is_a_value_in_another(read):
+    table = pd.DataFrame({"item": np.tile([1, 2, 3, 4, 5, 8, 9], 22), "nps": np.arange(154) % 11})
+    text = table.to_csv(index=False)
+    with pytest.raises(ValueError, match=re.escape('{"item": [8, 9]}, and')):
+        read(text)
+    assert np.array_equal(read(text, missing_values={"it*": [8, 9]}), table[table.item < 8])
+    assert np.array_equal(read(text, missing_values={"item": "none"}), table)
+    with pytest.raises(ValueError, match="'item': found 8"):
+        read(text, missing_values={"nps": "none"})
+    with pytest.raises(ValueError, match="missing_values: found no column 'iten'"):
+        read(text, missing_values={"iten": 8})
 
 
 def test_a_high_code_among_measurements_but_not_among_sparse_counts(read):

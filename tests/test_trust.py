@@ -255,9 +255,15 @@ def test_the_page_leads_with_the_verdicts_and_rotates_a_subspace(tmp_path):
 @pytest.mark.parametrize(
     ("row_order", "verdict"), [("sequence", "unresolved"), ("arbitrary", "direction")]
 )
-def test_a_shuffled_series_is_judged_by_its_dates(tmp_path, row_order, verdict):
+@pytest.mark.parametrize(
+    "dates",
+    [lambda days: days, lambda days: days.where(days != days[9]), lambda days: days[::5].repeat(5)],
+    ids=["daily", "one blank", "five rows a date"],
+)
+def test_a_shuffled_series_is_judged_by_its_dates(tmp_path, dates, row_order, verdict):
     days = pd.date_range("2020-01-01", periods=500, name="Date")
     walks = pd.DataFrame(rng().standard_normal((500, 6)).cumsum(axis=0), days).add_prefix("s")
+    walks.index = dates(walks.index)
     walks.sample(frac=1, random_state=0).to_csv(tmp_path / "t.csv")
     findings = Analysis(table=tmp_path / "t.csv", row_order=row_order).analyse()
     assert findings.judgement.verdicts[0].verdict == verdict

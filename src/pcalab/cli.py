@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -65,6 +66,7 @@ def clean(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
 def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     """report on a table, with no config"""
     from pcalab.experiments.analysis import Analysis
+    from pcalab.study.config import parsed
 
     parser.add_argument("file", nargs="?", metavar="TABLE", help="a file or an address")
     parser.add_argument(
@@ -90,7 +92,10 @@ def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     if not (source := keys.get("table") or keys.get("matrix")):
         parser.error("give a table, or --matrix FILE; put it before any flag that takes a list")
     if codes := keys.get("missing_values"):
-        keys["missing_values"] = "none" if codes == ["none"] else ",".join(codes).split(",")
+        in_yaml = codes == ["none"] or codes[0].startswith(("[", "{"))
+        keys["missing_values"] = (
+            parsed(" ".join(codes), "--missing-values") if in_yaml else ",".join(codes).split(",")
+        )
     name = re.split(r"[/\\]", source.split("?")[0] if "://" in source else source)[-1]
     output = keys.pop("output", Path(f"{Path(name.removesuffix('.gz')).stem}-pca"))
 
@@ -104,9 +109,8 @@ def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
         # Messages speak of config keys, which here are flags.
         as_flags = rf"(?<![\w./-])({'|'.join(Analysis.model_fields)}):(?=[ ,;]|$)"
         message = re.sub(as_flags, lambda key: f"--{key[1].replace('_', '-')}", message)
-        message = re.sub(
-            r"(--missing-values )\[(.*?)\]", lambda m: m[1] + m[2].replace(" ", ""), message
-        )
+        listed = r"(?<=--missing-values )[\[{].*?[\]}](?=, and |$)"
+        message = re.sub(listed, lambda value: shlex.quote(value[0]), message)
         raise ConfigError(message.replace("as --table", "without --matrix")) from None
 
 

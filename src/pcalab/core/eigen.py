@@ -93,7 +93,7 @@ class _Krylov:
             # In exact arithmetic the last two vectors would do; rounding brings the others back.
             earlier = basis[: step + 1]
             new -= earlier.dot(new).dot(earlier)
-            length = sqrt(new.dot(new))
+            length = scipy.linalg.blas.dnrm2(new)  # its square could overflow
             self.diagonal[step], self.beside[step], self.steps = weights[-1], length, step + 1
             self._exhausted = length <= 1e-15 * abs(self.diagonal[0])
             np.divide(new, length or 1, out=basis[step + 1])

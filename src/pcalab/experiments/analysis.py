@@ -18,7 +18,7 @@ from pcalab.experiments.keys import Number, Text, Whole, spelt
 from pcalab.experiments.sources import Source, StationFiles, located
 from pcalab.tables import names as naming
 from pcalab.tables.cleaning import take
-from pcalab.tables.dates import as_times
+from pcalab.tables.dates import as_times, suit_an_axis
 from pcalab.tables.text import blaming
 from pcalab.trust.assessment import default_components
 from pcalab.trust.guards import persistence
@@ -134,10 +134,9 @@ class Analysis(DataExperiment):
         )
 
     def _of_table(self, data: Data, table: "Observations") -> Findings:
-        dates = (as_times(table.annotations[name]) for name in table.dates)
-        times = next((each for each in dates if each is not None), None)
+        dates = [t for name in table.dates if (t := as_times(table.annotations[name])) is not None]
         dependent = self.row_order == "sequence"
-        order = _telling_order(table.values, times) if dependent and times is not None else None
+        order = _telling_order(table.values, dates) if dependent else None
         judged = table.values if order is None else table.values[order]
         judgement = judge_table(judged, self.standardized, dependent, self.target_overlap)
         if order is not None and judgement.outlier is not None:
@@ -153,7 +152,7 @@ class Analysis(DataExperiment):
             data.places,
             table.account,
             data.colour,
-            times,
+            next(filter(suit_an_axis, dates), None),
             order is not None,
             "" if judgement.outlier is None else _outlying_variable(table, pca, judgement.outlier),
         )
@@ -215,9 +214,12 @@ class Analysis(DataExperiment):
             return sheet_column(sheet, list(table.labels), table.label_name, self.color)
 
 
-def _telling_order(values: np.ndarray, times: np.ndarray) -> np.ndarray | None:
-    """The rows by date, if they are then more dependent than as they stand."""
-    order = np.argsort(times, kind="stable")
+def _telling_order(values: np.ndarray, dates: list[np.ndarray]) -> np.ndarray | None:
+    """The rows by one of their dates, if they are then more dependent than as they stand."""
+    if not dates:
+        return None
+    orders = (np.argsort(times, kind="stable") for times in dates)
+    order = max(orders, key=lambda each: abs(persistence(values, each)))
     return order if abs(persistence(values, order)) > abs(persistence(values)) + 0.05 else None
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from pcalab.experiments.keys import Experiment, Keys, Text, Whole, as_lists, spelt
 from pcalab.experiments.matrices import read_covariance
 from pcalab.experiments.sources import Address, Checksum, Source, StationFiles, located
-from pcalab.tables.options import Options
+from pcalab.tables.options import ONLY, Options
 from pcalab.tables.remote import Download, is_address
 from pcalab.tables.text import blaming
 from pcalab.tables.uscrn import Stations
@@ -33,7 +33,7 @@ def _listed(value: Any) -> Any:
 
 def _codes(value: Any) -> list[float | str]:
     codes: list[float | str] = []
-    for code in [] if value == "none" else _listed(value):
+    for code in [ONLY] if value == "none" else _listed(value) or [ONLY]:
         try:
             codes.append(float(str(code).replace("−", "-")))
         except ValueError:
@@ -55,6 +55,13 @@ OneOrMore = str | float | list[str | float]
 Names = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=OneOrMore)]
 
 
+Codes = Annotated[list[float | str], BeforeValidator(_codes, json_schema_input_type=OneOrMore)]
+MissingValues = Annotated[
+    Annotated[Codes, Tag("<all>")] | Annotated[dict[Text, Codes], Tag("<by column>")],
+    Discriminator(lambda given: "<by column>" if isinstance(given, dict) else "<all>"),
+]
+
+
 class ReadingKeys(Keys):
     columns: Names = Field(
         [],
@@ -68,14 +75,11 @@ class ReadingKeys(Keys):
     missing: Annotated[Literal["drop_rows", "mean", "forward_fill"], BeforeValidator(spelt)] = (
         Field("drop_rows", description="what to do about gaps: drop_rows, mean or forward_fill")
     )
-    missing_values: (
-        Annotated[list[float | str], BeforeValidator(_codes, json_schema_input_type=OneOrMore)]
-        | None
-    ) = Field(
+    missing_values: MissingValues | None = Field(
         None,
         description=(
-            "codes that mark a gap, such as -99; none, alone or in the list, says that there are "
-            "no others"
+            "codes that mark a gap, such as -99, or by column as in {q*: [8, 9]}; none says "
+            "that there are none, and [-99, only] that there are no others"
         ),
     )
     transform: Annotated[Literal["log", "log_cpm"], BeforeValidator(spelt)] | None = Field(
@@ -108,6 +112,11 @@ class ReadingKeys(Keys):
     @property
     def options(self) -> Options:
         given = {name: getattr(self, name) for name in ReadingKeys.model_fields}
+        if isinstance(codes := self.missing_values or [], dict):
+            given["column_codes"] = {pattern: tuple(its) for pattern, its in codes.items()}
+            # A word is a number in no column, so it is a gap in all.
+            codes = [c for its in codes.values() for c in its if isinstance(c, str) and c != ONLY]
+        given["missing_values"] = codes
         return Options(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items()})  # type: ignore[arg-type]
 
     def observations(

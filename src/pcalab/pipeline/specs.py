@@ -148,4 +148,5 @@ def is_older(path: Path, than: Path) -> bool:
 
 
 def _as_json(spec: dict[str, Any]) -> str:
-    return json.dumps(spec, sort_keys=True, indent=1, default=str)
+    # Twice, since keys that are numbers can be sorted among words only once they are text.
+    return json.dumps(json.loads(json.dumps(spec, default=str)), sort_keys=True, indent=1)

@@ -90,8 +90,8 @@ class Grid:
 
     def table_factors(self) -> tuple[list[str] | None, list[str]]:
         """What names each row of a table, and what names each group of rows."""
-        sizes = [name for name in self.factors() if name in SIZES]
-        others = [name for name in self.factors() if name not in SIZES]
+        sizes = [name for name in self.factors() if name in (*SIZES, "method")]
+        others = [name for name in self.factors() if name not in sizes]
         return (sizes, others) if sizes else (others or None, [])
 
     def groups(self, settings: list[Setting], x: XAxis) -> Lines:

@@ -71,7 +71,7 @@ def _flow(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_flow, value))}]"
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{key}: {_flow(each)}' for key, each in value.items())}}}"
+        return f"{{{', '.join(f'{_flow(key)}: {_flow(each)}' for key, each in value.items())}}}"
     plain = isinstance(value, str) and re.fullmatch(
         r"(?i)(?!(true|false|null)$)[^\W\d]([\w./-]|:(?=\w|/))*", value
     )

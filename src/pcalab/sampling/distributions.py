@@ -101,8 +101,10 @@ def _from_user(
 ) -> np.ndarray:
     with sampler.calling() as function:
         values = np.array(function(*shape, rng), dtype=float)
-        if values.shape != shape or not np.all(np.abs(values) < 1e100):
-            raise ValueError(f"expected finite numbers in shape {shape}; got shape {values.shape}")
+        if values.shape != shape:
+            raise ValueError(f"expected shape {shape}, a row for each sample; got {values.shape}")
+        if not np.all(np.abs(values) < 1e100):
+            raise ValueError("expected finite numbers; got NaN, or a value beyond 1e100")
     return values
 
 

@@ -18,6 +18,8 @@ LEVEL, SLACK = 1e-7, 0.02
 CEILING = 100
 # Under heavy tails, draws too rare to be seen can carry this many times the largest one seen.
 UNSEEN = 200
+# No event is missed that should have come up this often.
+MISSED = 25
 
 
 def check_sampler(settings: list[Setting], covariance_too: bool) -> None:
@@ -53,8 +55,13 @@ def _is_unused(rng: np.random.Generator) -> bool:
 
 def _check_covariance(setting: Setting) -> None:
     draws = _trial_draws(setting)
-    if len(draws) < FEWEST_CALLS // 2:
-        return  # it fails too often to be judged, which the page will say
+    if len(draws) < FEWEST_CALLS // 2 or not np.ptp(draws):
+        return  # it fails too often to be judged, which the page will say, or is too sparse
+    if draws.shape[1] > 1 and not np.ptp(draws, axis=1).any():
+        raise ValueError(
+            f"distribution: {setting.distribution.label} gives the same row throughout a sample; "
+            "draw an array of shape (samples, dimension)"
+        )
     # PCA takes off the mean, but a norm does not.
     centred = setting.samples > 1
     for half in (draws[::2], draws[1::2]) if centred else ():
@@ -62,8 +69,8 @@ def _check_covariance(setting: Setting) -> None:
         half -= np.median(half, axis=(0, 1))
         half -= half.clip(-CEILING, CEILING).mean(axis=(0, 1))
         half /= np.sqrt(1 - half.shape[2] / half.size)
-    for where, squares in _suspects(draws):
-        if _differs_from_one(squares):
+    for where, squares, rarest in _suspects(draws):
+        if _differs_from_one(squares, rarest):
             found = f"{'variance' if centred else 'mean square'} is about {squares.mean():.3g}"
             raise ValueError(
                 f"distribution: {setting.distribution.label} must give rows of mean 0 and identity "
@@ -73,14 +80,17 @@ def _check_covariance(setting: Setting) -> None:
             )
 
 
-def _suspects(draws: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    yield "in each coordinate, on average", np.mean(draws**2, axis=2)
+def _suspects(draws: np.ndarray) -> Iterator[tuple[str, np.ndarray, float]]:
+    """Where to look, the squares there, and how large a square may have been missed."""
+    yield "in each coordinate, on average", np.mean(draws**2, axis=2), 0
+    # In sparse draws, what one coordinate has shown may not have come up in another yet.
+    rarest = float(np.ptp(draws**2))
     # These are picked on one half and judged on the other, or luck would convict them.
     first, second = draws[::2].reshape(-1, draws.shape[2]), draws[1::2]
     lowest = int(np.mean(first**2, axis=0).argmin())
-    yield f"in coordinate {lowest + 1}", second[..., lowest] ** 2
+    yield f"in coordinate {lowest + 1}", second[..., lowest] ** 2, rarest
     if np.ptp(first, axis=0).any():
-        yield "along one direction", (second @ leading_components(first, 1)[0][:, 0]) ** 2
+        yield "along one direction", (second @ leading_components(first, 1)[0][:, 0]) ** 2, rarest
 
 
 def _trial_draws(setting: Setting) -> np.ndarray:
@@ -98,12 +108,16 @@ def _trial_draws(setting: Setting) -> np.ndarray:
     return np.array(draws)
 
 
-def _differs_from_one(squares: np.ndarray) -> bool:
+def _differs_from_one(squares: np.ndarray, rarest: float) -> bool:
     """`squares` is (calls, rows). Errors come from the calls, as a call's rows may be dependent."""
     reach = -scipy.special.stdtrit(len(squares) - 1, LEVEL)
     whole, cut = (
         montecarlo.mean(each.mean(axis=1)) for each in (squares, squares.clip(0, CEILING))
     )
     at_least = cut.value - reach * cut.error
-    at_most = whole.value + reach * whole.error + UNSEEN * np.ptp(squares) / squares.size
+    at_most = (
+        whole.value
+        + reach * whole.error
+        + (UNSEEN * np.ptp(squares) + MISSED * rarest) / squares.size
+    )
     return bool(at_least > 1 + SLACK or at_most < 1 - SLACK)

@@ -72,7 +72,7 @@ class Study:
 def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
     """`overrides` are key=value pairs from the command line, each value in YAML."""
     try:
-        written = _parsed(read_text(path, MAX_MEGABYTES), str(path))
+        written = parsed(read_text(path, MAX_MEGABYTES), str(path))
     except FileError as error:
         raise ConfigError(str(error)) from None
     if not isinstance(written, dict):
@@ -107,7 +107,7 @@ def experiment_from(given: Any, source: str, folder: Path, mirror: str | None = 
     return validated(KINDS[kind], keys, source, folder, mirror)
 
 
-def _parsed(text: str, source: str) -> Any:
+def parsed(text: str, source: str) -> Any:
     """As YAML 1.2, where 1e6 is a number, 010 is ten, `no` is a word and keys cannot repeat."""
     try:
         return YAML(typ="safe", pure=True).load(text)
@@ -124,7 +124,7 @@ def _override(written: dict[Any, Any], override: str) -> str:
             "For one experiment's key, write: --config 'experiments={NAME: {replicates: 100}}'"
         )
     value = (
-        (text or None) if key in ("title", "output", "mirror") else _parsed(text, f"--config {key}")
+        (text or None) if key in ("title", "output", "mirror") else parsed(text, f"--config {key}")
     )
     if key == "experiments" and not value:
         raise ConfigError("--config: experiments: is empty, so it would change nothing")

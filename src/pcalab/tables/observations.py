@@ -7,7 +7,7 @@ import numpy as np
 
 from pcalab.tables import cleaning
 from pcalab.tables.cells import Cells
-from pcalab.tables.gap_codes import check_for_codes
+from pcalab.tables.gap_codes import handle_codes
 from pcalab.tables.matrix import looks_like_matrix
 from pcalab.tables.meaning import columns as meaning
 from pcalab.tables.meaning.columns import Role
@@ -82,8 +82,7 @@ def read_observations(
     del cells  # a large table must not be held twice
     table.account.rows_read = len(table.values)
     cleaning.check_values(table.values, where)
-    if options.missing_values != () and "none" not in (known := options.missing_values or ()):
-        check_for_codes(table.values, where, known)
+    handle_codes(table.values, table.names, options, where)
     cleaning.check_transformable(table.values, options.transform, where)
     _handle_gaps(table, options.missing)
     if len(table.values) < 2:

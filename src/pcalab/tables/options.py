@@ -1,10 +1,13 @@
 """What a user can say about a file, and the limit on its size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MAX_CELLS = 200_000_000
 MAX_COLUMNS = 1_000_000
 MAX_MATRIX_VARIABLES = 2000
+
+Codes = tuple[float | str, ...]
+ONLY = "only"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +19,8 @@ class Format:
     delimiter: str | None = None
     decimal: str | None = None
     header: bool | None = None
-    missing_values: tuple[float | str, ...] | None = None
+    # With ONLY among them, no further codes are looked for.
+    missing_values: Codes = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +29,8 @@ class Options(Format):
 
     columns: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    # Codes that hold for some columns only, by their name or pattern.
+    column_codes: dict[str, Codes] = field(default_factory=dict)
     transpose: bool = False
     missing: str = "drop_rows"
     transform: str | None = None

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from pcalab.tables.binary import from_npy, from_parquet
 from pcalab.tables.cells import Cells, gathered
+from pcalab.tables.gap_codes import blank
 from pcalab.tables.meaning.header import heading
 from pcalab.tables.numerals import NumberReader
-from pcalab.tables.options import Format, check_size
+from pcalab.tables.options import ONLY, Format, check_size
 from pcalab.tables.rows import Rows, as_text, delimited_rows, workbook_rows
 
 UNSUPPORTED = {
@@ -58,14 +57,10 @@ def _from_rows(source: Rows, format_: Format, triangle: bool) -> Cells:
 
 
 def _reader(format_: Format, delimiter: str) -> NumberReader:
-    words = [code for code in format_.missing_values or () if isinstance(code, str)]
+    words = [code for code in format_.missing_values if isinstance(code, str) and code != ONLY]
     return NumberReader(format_.decimal, delimiter, words)
 
 
 def _with_codes_as_gaps(cells: Cells, format_: Format) -> Cells:
-    for code in format_.missing_values or ():
-        if not isinstance(code, str):
-            # A file of single-precision numbers holds -99.9 only roughly.
-            for value in {code, float(np.float32(code))}:
-                cells.numbers[cells.numbers == value] = np.nan
+    blank(cells.numbers, format_.missing_values)
     return cells

@@ -219,13 +219,12 @@ def _add_methods(content: Content, results: Results) -> None:
 
 
 def _add_rate(content: Content, results: Results) -> None:
-    """For lines of fixed p whose last two sizes are in the regime of Anderson's formula."""
+    """For lines of fixed p that get as far as the regime of Anderson's formula."""
     lines = [
         line
         for line in results.grid.groups(results.settings, SAMPLES).values()
         if len(line) > 1 and line[0].dimension == line[-1].dimension
-        if line[-2].samples >= 5 * line[-2].dimension
-        if all(results.get(each, "sine_rms", 1).theory for each in line[-2:])
+        if results.get(line[-1], "sine_rms", 1).theory
         and results.value(line[-1], "sine_rms", 1) > 0
     ]
     if not lines:
@@ -240,7 +239,8 @@ def _add_rate(content: Content, results: Results) -> None:
         draw.log_scale(series.axes.yaxis)
     draw.same_range(sheet)
     content.add("rate", sheet, layout.settings)
-    last = lines[0][-2:]
+    settled = [line for line in lines if line[-2].samples >= 5 * line[-2].dimension]
+    last, content.facts["rate_is_reached"] = (settled or lines)[0][-2:], bool(settled)
     estimates = [results.get(each, "sine_rms", 1).estimate for each in last]
     content.facts["rate"] = last, montecarlo.log_slope([each.samples for each in last], estimates)
 
