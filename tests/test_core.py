@@ -233,3 +233,15 @@ def test_lanczos_works_at_any_scale(size, scale):
     X = rng().standard_normal((size, size))
     X[:, 0] *= 10
     assert_allclose(pca(X * scale, 1).variances, pca(X).variances[0] * scale**2, rtol=1e-12)
+
+
+@pytest.mark.parametrize("split", [0.3, 1e-4, 1e-7, 1e-9, 1e-11])
+@pytest.mark.parametrize("count", [1, 2])
+def test_single_precision_never_shows_in_lanczos(split, count):
+    left, right = (np.linalg.qr(rng(k).standard_normal((600, 500)))[0] for k in (1, 2))
+    left = np.linalg.qr(left - left.mean(axis=0))[0]
+    squares = np.r_[3, 3 * (1 - split), np.linspace(1.2, 0, 498)]
+    X = left * np.sqrt(599 * squares) @ right.T
+    fit = pca(X, count)
+    assert_allclose(fit.variances, squares[:count], rtol=1e-13)
+    assert np.linalg.norm(np.cov(X.T) @ fit.directions - fit.loadings * fit.variances**0.5) < 3e-13

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
+from pcalab.core.eigen import Product
 from pcalab.core.inputs import Names, NoVariationError, column_name, require_finite
 
 CHUNK_CELLS = 2**16
 WHOLE_COPY_CELLS = 2**23
+ROUGH_CELLS = 2**24
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,8 @@ class Table:
         return chunks, centring
 
     @np.errstate(invalid="ignore", over="ignore")
-    def multiplier(self) -> tuple[Callable[[np.ndarray], np.ndarray], Centring]:
-        """v ↦ ZᵀZv, in one pass over the table. It is copied only if an offset costs digits."""
+    def multiplier(self) -> tuple[Product, Centring]:
+        """v ↦ ZᵀZv, in one pass over the table, which is centred only if an offset costs digits."""
         values, (n, p) = self.values, self.values.shape
         offset = np.ones(n) @ values / n
         squares = np.einsum("ij,ij->j", values, values) - n * offset**2
@@ -71,11 +74,16 @@ class Table:
             values, offset, scale = np.ascontiguousarray(values), np.zeros(p), np.ones(p)
         step = max(8, 3 * CHUNK_CELLS // (2 * p))
         chunks = [values[start : start + step] for start in range(0, n, step)]
+        # Single precision halves the reading, but takes a copy and needs moderate sizes.
+        sizes = np.append(scale**2, centring.sum_of_squares)
+        pays = values.size <= ROUGH_CELLS and 1e-20 < sizes.min() <= sizes.max() < 1e20
+        singles = cache(lambda: [chunk.astype(np.float32) for chunk in chunks])
 
-        def product(vector: np.ndarray) -> np.ndarray:
+        def product(vector: np.ndarray, rough: bool) -> np.ndarray:
             vector = vector / scale
-            total = -n * (offset @ vector) * offset
-            for chunk in chunks:
+            total, parts = -n * (offset @ vector) * offset, singles() if rough and pays else chunks
+            vector = vector.astype(parts[0].dtype, copy=False)
+            for chunk in parts:
                 total += chunk.dot(vector).dot(chunk)
             return total / scale
 
