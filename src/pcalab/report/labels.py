@@ -71,5 +71,9 @@ def _boxes(centres: np.ndarray, half: np.ndarray | float) -> np.ndarray:
 
 def _touch(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """For each box, whether it overlaps any of the others."""
-    low, high = boxes[..., None, 0, :], boxes[..., None, 1, :]
-    return np.any(np.all((low < others[:, 1]) & (high > others[:, 0]), axis=-1), axis=-1)
+    across, upright = (
+        (boxes[..., 0, axis, None] < others[:, 1, axis])
+        & (boxes[..., 1, axis, None] > others[:, 0, axis])
+        for axis in (0, 1)
+    )
+    return np.any(across & upright, axis=-1)
