@@ -9,22 +9,8 @@ from pcalab.tables.names import check_patterns, matching
 from pcalab.tables.options import ONLY, Codes, Options
 
 # One of these is suspect on its own. The others are common values too, and must be repeated.
-CLASSIC = [
-    -9,
-    -99,
-    -999,
-    -9999,
-    -99999,
-    -99.9,
-    -999.9,
-    -9999.9,
-    99,
-    999,
-    9999,
-    99999,
-    999.9,
-    9999.9,
-]
+_NINES = [99, 999, 9999, 99999, 999.9, 9999.9]
+CLASSIC = [-9, -99.9, *_NINES, *np.negative(_NINES)]
 _LONG = [10**digits - less for digits in range(2, 8) for less in (1, 2, 3, 4)]
 _LONG += [int(digit * length) for digit in "78" for length in range(2, 7)]
 CODES = np.array([*CLASSIC, *_LONG, *np.negative(_LONG), 7, 8, 9, -1, -7, -8])
