@@ -92,6 +92,17 @@ def test_paired_differences_use_the_replicates_that_both_have():
     assert_allclose([found.estimate, found.mcse], [gains.mean(), gains.sem()])
 
 
+def test_precision_runs_a_method_once_on_each_sample():
+    seen = []
+
+    def counted(X, components, rng):
+        seen.append(X[0, 0])
+        return pca(X, components).directions
+
+    used = row(compare(counted, precision=0.02, replicates=5000), "overlap_mean", 1).replicates
+    assert len(seen) == len(set(seen)) == used < 5000
+
+
 def test_spatial_signs_point_away_from_the_spatial_median():
     X = rng().standard_t(2, (50, 3)) + 10
     median = minimize(lambda centre: np.linalg.norm(X - centre, axis=1).sum(), X.mean(axis=0)).x

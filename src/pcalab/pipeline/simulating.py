@@ -10,7 +10,7 @@ from pcalab.sampling.setting import Setting
 from pcalab.study.blocks import BLOCK_SECONDS, Block, blocks_of
 from pcalab.study.cross_check import checks_for
 from pcalab.study.progress import Progress
-from pcalab.study.run import Run, paired_groups
+from pcalab.study.run import FEWEST_FOR_PRECISION, Run, paired_groups
 from pcalab.study.store import Store
 
 # Until it has run, a setting under `precision` is taken to have this standard deviation.
@@ -25,20 +25,19 @@ def simulate(job: Job, part: int, parts: int) -> None:
     share = list(islice(_blocks(experiment, fixed, job.seed), part - 1, None, parts))
     seconds = None if experiment.precision else sum(block.seconds for block in share)
     with Progress(f"{job.name}, part {part} of {parts}", seconds) as progress:
-        for _ in progress.over(share, map(store.get, share)):
+        run = Run(experiment, job.seed, lambda blocks: progress.over(blocks, store.fetch(blocks)))
+        for _ in run.fetch(share):
             pass
-        run = Run(
-            experiment, job.seed, lambda blocks: progress.over(blocks, map(store.get, blocks))
-        )
-        for group in paired_groups(experiment)[part - 1 :: parts]:
-            run.settled(group)
+        if experiment.precision:
+            for group in paired_groups(experiment)[part - 1 :: parts]:
+                run.settled(group)
     job.folder.receipt(part, parts).touch()
 
 
 def estimated_seconds(experiment: Simulation) -> float:
     def replicates(setting: Setting) -> float:
         return (
-            min(setting.replicates, 100 + (TYPICAL_SD / experiment.precision) ** 2)
+            min(setting.replicates, FEWEST_FOR_PRECISION + (TYPICAL_SD / experiment.precision) ** 2)
             if experiment.precision
             else setting.replicates
         )

@@ -37,19 +37,21 @@ class Run:
         )
 
     def outcomes(self) -> Iterator[Outcome]:
-        """In the grid's order, holding only one setting's draws and its baseline's at a time."""
+        """In the grid's order, holding the draws of at most one paired group at a time."""
         for group in paired_groups(self.experiment):
             baseline = None
-            for setting in self.settled(group):
-                draws = self.draws(setting)
+            for setting, draws in self.drawn(group):
                 yield Outcome(setting, draws, self.experiment.summarise(setting, draws, baseline))
                 baseline = baseline or (draws if len(group) > 1 else None)
                 del draws
 
-    def settled(self, group: list[Setting]) -> list[Setting]:
-        """Under `precision`, takes blocks in order until each of the methods has reached it."""
-        if self.experiment.precision is None:
-            return group
+    def drawn(self, group: list[Setting]) -> Iterable[tuple[Setting, Draws]]:
+        if self.experiment.precision:
+            return self.settled(group)
+        return ((each, self.draws(each)) for each in group)
+
+    def settled(self, group: list[Setting]) -> list[tuple[Setting, Draws]]:
+        """Takes blocks in order until each of the methods has reached `precision`."""
         parts: list[list[Draws]] = [[] for _ in group]
         checked = 0
         for blocks in zip(
@@ -66,7 +68,10 @@ class Run:
                     for each, found in zip(group, parts, strict=True)
                 ):
                     break
-        return [replace(each, replicates=count) for each in group]
+        return [
+            (replace(each, replicates=count), joined(found, count))
+            for each, found in zip(group, parts, strict=True)
+        ]
 
     def _precise(self, setting: Setting, draws: Draws, count: int) -> bool:
         if "failed" in draws and np.sum(~draws["failed"]) < 2:
