@@ -23,23 +23,25 @@ def summary_frame(
     experiment: Simulation, statistics: dict[Setting, list[Statistic]]
 ) -> pd.DataFrame:
     """Its column types are those that `pandas.read_csv` gives for summary.csv."""
-    rows = [
-        {
-            **parameters(experiment, setting),
-            "component": component or np.nan,
-            "true_eigenvalue": setting.spectrum.eigenvalue(component) if component else np.nan,
-            "statistic": name,
-            "estimate": estimate.value,
-            "mcse": estimate.error,
-            "theory": theory.value if theory else np.nan,
-            "theory_type": theory.type if theory else np.nan,
-            "replicates": setting.replicates - failures(setting, found),
-            "engine": setting.engine,
-            **({"failures": failures(setting, found)} if experiment.functions() else {}),
-        }
-        for setting, found in statistics.items()
-        for name, component, estimate, theory in found
-    ]
+    rows, can_fail = [], bool(experiment.functions())
+    for setting, found in statistics.items():
+        given, failed = parameters(experiment, setting), failures(setting, found)
+        rows += [
+            {
+                **given,
+                "component": component or np.nan,
+                "true_eigenvalue": setting.spectrum.eigenvalue(component) if component else np.nan,
+                "statistic": name,
+                "estimate": estimate.value,
+                "mcse": estimate.error,
+                "theory": theory.value if theory else np.nan,
+                "theory_type": theory.type if theory else np.nan,
+                "replicates": setting.replicates - failed,
+                "engine": setting.engine,
+                **({"failures": failed} if can_fail else {}),
+            }
+            for name, component, estimate, theory in found
+        ]
     return pd.DataFrame(rows)
 
 
