@@ -26,6 +26,11 @@ def angle(first: Any, second: Any) -> float:
     return float(np.degrees(np.arctan2(np.linalg.norm(v - cosine * u), abs(cosine))))
 
 
+def angle_of(overlap: Any) -> Any:
+    """The angle whose cos² is this overlap, for one or for an array of them."""
+    return np.degrees(np.arccos(np.sqrt(overlap)))
+
+
 def principal_angles(first: Any, second: Any) -> np.ndarray:
     """The angles between the spans of two sets of columns, smallest first."""
     a, b = (as_numbers(each, "a subspace")[0] for each in (first, second))

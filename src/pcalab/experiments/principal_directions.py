@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from pcalab import montecarlo
+from pcalab.core.angles import angle_of
 from pcalab.experiments import expectations
 from pcalab.experiments.function_keys import FunctionKeys, check_callable, names_a_function
 from pcalab.experiments.keys import Axis, spelt
@@ -113,7 +114,7 @@ class PrincipalDirections(SamplePCA):
         }
 
     def replicate_columns(self, draws: Draws) -> Draws:
-        return {**draws, "angle": angles(draws["overlap"])}
+        return {**draws, "angle": angle_of(draws["overlap"])}
 
     def estimates(
         self, setting: Setting, draws: Draws
@@ -124,7 +125,7 @@ class PrincipalDirections(SamplePCA):
             yield "eigenvalue_sd", k, montecarlo.Moments(eigenvalues).sd
             yield "overlap_mean", k, (overlap := montecarlo.mean(overlaps))
             yield "sine_rms", k, montecarlo.root(Estimate(1 - overlap.value, overlap.error))
-            quantiles = montecarlo.quantiles(angles(overlaps), list(ANGLE_QUANTILES.values()))
+            quantiles = montecarlo.quantiles(angle_of(overlaps), list(ANGLE_QUANTILES.values()))
             for name, quantile in zip(ANGLE_QUANTILES, quantiles, strict=True):
                 yield name, k, quantile
         yield "subspace_overlap_mean", None, montecarlo.mean(draws["subspace_overlap"])
@@ -154,11 +155,6 @@ class PrincipalDirections(SamplePCA):
             "sine_rms": _anderson(setting, component),
             **_angle_theory(setting, component),
         }
-
-
-def angles(overlaps: np.ndarray) -> np.ndarray:
-    """Degrees, from cos²."""
-    return np.degrees(np.arccos(np.sqrt(overlaps)))
 
 
 def _anderson(setting: Setting, component: int) -> Theory | None:

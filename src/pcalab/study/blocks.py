@@ -43,7 +43,7 @@ class Block:
         """Call it inside `one_blas_thread`."""
         _keep_freed_memory()
         rng, setting = self._rng(), self.setting
-        if not (setting.distribution.function or setting.method.function):
+        if not setting.user_label:
             return self.experiment.block(setting, rng, self.start, self.size)
         # One at a time, so that a failure in a user's code costs only its own replicate.
         parts, failed, errors = [], np.zeros(self.size, dtype=bool), []

@@ -1,10 +1,11 @@
 """Numbers that stand for a gap, such as -99, and must not be analysed as values."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from pcalab.tables.cleaning import Where
 from pcalab.tables.names import check_patterns, matching
 from pcalab.tables.options import ONLY, Codes, Options
 
@@ -25,9 +26,7 @@ def blank(values: np.ndarray, codes: Codes) -> None:
                 values[values == value] = np.nan
 
 
-def handle_codes(
-    values: np.ndarray, names: list[str], options: Options, where: Callable[[int, int], str]
-) -> None:
+def handle_codes(values: np.ndarray, names: list[str], options: Options, where: Where) -> None:
     """Blanks the codes given for single columns, and refuses any others that it finds."""
     check_patterns("missing_values", list(options.column_codes), names)
     doubted = np.full(len(names), ONLY not in options.missing_values)

@@ -11,9 +11,10 @@ from numbers import Real
 import numpy as np
 
 from pcalab import montecarlo
+from pcalab.core.angles import angle_of
 from pcalab.montecarlo import Estimate
 from pcalab.theory import spikes
-from pcalab.trust.search import Goal, draw, least
+from pcalab.trust.search import Goal, draw, draw_overlaps, least
 
 MAX_SAMPLES, MAX_DIMENSION, MAX_SPIKE = 10**12, 2 * 10**6, 1e8
 DEFAULT_OVERLAP, DEFAULT_POWER = 0.9, 0.8
@@ -133,7 +134,7 @@ def _in_words(goal: Goal) -> str:
 
 
 def _degrees(overlap: float) -> str:
-    return f"{np.degrees(np.arccos(np.sqrt(overlap))):.3g} degrees"
+    return f"{angle_of(overlap):.3g} degrees"
 
 
 def _strength(p: int, spike: float) -> str:
@@ -216,7 +217,7 @@ def _outcome(
         raise ValueError(
             "samples, spike, overlap and probability are all given; leave out the one to find"
         )
-    overlaps = draw(p, n, spike).cosines[:, 0, 0] ** 2
+    overlaps = draw_overlaps(p, n, spike)
     mean, level = montecarlo.mean(overlaps), probability or 0.9
     assured = float(np.quantile(overlaps, 1 - level))
     text = (

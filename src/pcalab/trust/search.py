@@ -26,7 +26,7 @@ class Goal(NamedTuple):
 
     def achieved(self, n: float, spike: float, seed: int = 0) -> Estimate:
         """The mean overlap or, with a probability to meet, the chance of reaching the overlap."""
-        overlaps = draw(self.p, n, spike, seed).cosines[:, 0, 0] ** 2
+        overlaps = draw_overlaps(self.p, n, spike, seed)
         return montecarlo.mean(overlaps if self.probability is None else overlaps >= self.overlap)
 
     def is_met(self, n: float, spike: float) -> bool:
@@ -45,6 +45,10 @@ def draw(p: int, n: float, spike: float, seed: int = 0) -> Components:
     rows = min(banded.size(setting.m, p, 1), 4 + banded.corner_size(setting.m, p, 1, 1) // 2)
     replicates = int(np.clip(ROWS_DRAWN / rows, 200, 40_000))
     return reduced.components(setting, np.random.default_rng(seed), replicates, rows)
+
+
+def draw_overlaps(p: int, n: float, spike: float, seed: int = 0) -> np.ndarray:
+    return draw(p, n, spike, seed).cosines[:, 0, 0] ** 2
 
 
 def least(

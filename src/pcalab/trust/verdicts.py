@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcalab.core.angles import angle_of
 from pcalab.trust import guards
 from pcalab.trust.estimates import CLEAR_GAP, Estimator
 from pcalab.trust.factors import Factors
@@ -160,7 +161,7 @@ def _block_verdicts(
         "direction" if len(block) == 1 else "subspace",
         variance_debiased=found.variance,
         overlap=found.overlap,
-        angle=float(np.degrees(np.arccos(np.sqrt(found.overlap)))),
+        angle=float(angle_of(found.overlap)),
         rows_needed=found.rows_for(target, estimator.freedom),
     )
     # The estimate has an error of its own, which shrinks with the rows.

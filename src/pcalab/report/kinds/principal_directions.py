@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from pcalab import montecarlo
+from pcalab.core.angles import angle_of
 from pcalab.experiments import expectations
-from pcalab.experiments.principal_directions import angles
 from pcalab.experiments.statistics import Statistic
 from pcalab.report import draw, spiked
 from pcalab.report.content import Content
@@ -109,7 +109,7 @@ def _fan(results: Results, settings: list[Setting]) -> Sheet:
     sheet = Sheet(list(map(results.grid.describe, settings)), small=True)
     for axes, setting in zip(sheet.axes, settings, strict=True):
         # Either side of the true direction is equally likely, so the sides simply alternate.
-        turn = np.radians(angles(results.draws(setting)["overlap"][:FAN_LINES, 0]))
+        turn = np.radians(angle_of(results.draws(setting)["overlap"][:FAN_LINES, 0]))
         turn[::2] *= -1
         tips = np.column_stack([np.cos(turn), np.sin(turn)])
         rays = LineCollection(list(np.stack([-tips, tips], axis=1)), color=BLUE, alpha=0.3, lw=0.7)
@@ -175,7 +175,7 @@ def _angle_histograms(results: Results, settings: list[Setting]) -> Sheet:
     titles = list(map(results.grid.describe, settings))
     sheet = Sheet(titles, "Angle to the truth, degrees", "Density", small=True)
     for axes, setting in zip(sheet.axes, settings, strict=True):
-        found = angles(results.draws(setting)["overlap"][:, 0])
+        found = angle_of(results.draws(setting)["overlap"][:, 0])
         draw.histogram(axes, found, found.min(), found.max())
         if median := results.get(setting, "angle_median", 1).theory:
             axes.axvline(median.value, label="Theory (median)", **THEORY)
