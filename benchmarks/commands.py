@@ -12,9 +12,8 @@ PCALAB, SNAKEMAKE = (Path(sys.executable).with_name(name) for name in ("pcalab",
 SPIKED = {"samples": 400, "dimension": 200, "covariance": {"spikes": [3]}}
 
 
-def _run(scratch, experiment, *options, fresh=True, program=(SNAKEMAKE,)):
-    if fresh:
-        shutil.rmtree(scratch / "results", ignore_errors=True)
+def _run(scratch, experiment, *options, program=(SNAKEMAKE,)):
+    shutil.rmtree(scratch / "results", ignore_errors=True)
     (scratch / "study.yaml").write_text(json.dumps({"experiments": {"one": experiment}}))
     return command(*program, *options, "--configfile", scratch / "study.yaml")[0]
 

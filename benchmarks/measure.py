@@ -32,13 +32,13 @@ class Result(NamedTuple):
     error: float = 0.0
 
 
-def command(*arguments, folder=ROOT, environment=None):
+def command(*arguments, environment=None):
     """Wall time, and the peak memory of the largest process; also what it printed."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(
             list(map(str, arguments)),
-            cwd=folder,
+            cwd=ROOT,
             stdout=output,
             stderr=errors,
             env=os.environ | (environment or {}),
@@ -53,9 +53,9 @@ def command(*arguments, folder=ROOT, environment=None):
         ), output.read()
 
 
-def _self_timed(*arguments, name="", threads=1):
+def _self_timed(*arguments, name=""):
     """For a program that times its own work, without start-up, and prints that as its last line."""
-    whole, output = command(*arguments, environment=ONE_THREAD if threads == 1 else {})
+    whole, output = command(*arguments, environment=ONE_THREAD)
     found = json.loads(output.splitlines()[-1])
     return Result(
         found["seconds"],
@@ -66,10 +66,8 @@ def _self_timed(*arguments, name="", threads=1):
     )
 
 
-def python(function, threads=1, **keys):
-    return _self_timed(
-        sys.executable, "-m", "benchmarks.work", function, json.dumps(keys), threads=threads
-    )
+def python(function, **keys):
+    return _self_timed(sys.executable, "-m", "benchmarks.work", function, json.dumps(keys))
 
 
 def r(function, *arguments):

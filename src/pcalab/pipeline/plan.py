@@ -56,10 +56,9 @@ class Plan:
         ):
             folder.downloaded.unlink(missing_ok=True)
         job_seconds = CLUSTER_JOB_SECONDS if on_cluster else LOCAL_JOB_SECONDS
-        self.outline = Outline(
+        Outline(
             folder, {entry.name: Needs.of(entry.experiment, job_seconds) for entry in study.entries}
-        )
-        self.outline.save()
+        ).save()
 
     def announce(self) -> None:
         """Says what will be simulated and what reused."""
