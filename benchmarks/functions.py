@@ -5,7 +5,7 @@ from statistics import geometric_mean
 from benchmarks.measure import python, r, row, scikit_rmt
 
 SHAPES = [(100, 20), (400, 200), (2000, 1000), (200, 2000)]
-# No choice of algorithm or constant was made on these.
+# Shapes that have no aim.
 OTHER_SHAPES = [(700, 90), (60, 5000)]
 
 
