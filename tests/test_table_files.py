@@ -208,6 +208,15 @@ def test_what_counts_as_data(read, text, names, rows):
     assert (list(frame), len(frame)) == (names, rows)
 
 
+@pytest.mark.parametrize("last", ["M", "N", "All", "Max"])
+@pytest.mark.parametrize("seed", range(10))
+def test_a_sorted_survey_keeps_every_row(read, seed, last):
+    answers = pd.DataFrame(rng(seed).integers(1, 6, (40, 3))).add_prefix("q")
+    answers.insert(0, "group", ["F"] * 20 + [last] * 20)
+    for table in (answers, answers[::-1]):
+        assert len(read(table.to_csv(index=False))) == 40
+
+
 def test_rows_can_be_excluded_by_label(read):
     frame = read(f"firm,a,b,c\n{LABELLED}Total,263,20,101", exclude=["Total", "P1"])
     assert list(frame.index) == ["P0", "P2", "P3"]

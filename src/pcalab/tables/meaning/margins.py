@@ -60,7 +60,14 @@ def _label(cells: Cells, row: int, *patterns: re.Pattern[str]) -> bool:
         bool(words)
         and any(each.fullmatch(words[0]) for each in patterns)
         and not (square and words[0] in cells.names)
+        and not _recurs(cells, row)
     )
+
+
+def _recurs(cells: Cells, row: int) -> bool:
+    """A label that other rows have too names a group, such as M for male."""
+    column = cells.word_columns[np.argmax(cells.word_rows == row)]
+    return cells.words_in(column)[1].count(cells.row_text(row)[0]) > 1
 
 
 def _names_rows(cells: Cells) -> bool:
