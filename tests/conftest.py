@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
+import pcalab
+
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -15,6 +17,15 @@ settings.load_profile("quick")
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def written_and_read(text, as_="utf-8", **keys):
+        (tmp_path / "t.csv").write_bytes(text.encode(as_))
+        return pcalab.read_table(tmp_path / "t.csv", **keys)
+
+    return written_and_read
 
 
 class Project:

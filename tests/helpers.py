@@ -1,5 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 
+AWKWARD = Path(__file__).parent / "data/awkward"
+# The table that most of those files hold.
+A = [[2, 1, 0], [4, 3, 4], [6, 2, 5], [8, 7, 1], [10, 7, 5]]
 # Chance passes this once in 150,000 comparisons.
 STANDARD_ERRORS = 4.5
 

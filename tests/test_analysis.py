@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import chromium, read
-from helpers import rng
+from helpers import AWKWARD, rng
 from numpy.testing import assert_allclose
 
 from pcalab import cli
@@ -76,6 +76,11 @@ def test_a_sample_sheet_is_joined_by_label(samples):
     (samples / "m.csv").write_text("batch;sample;group\n1;7;b\n1;s.1;a\n1;other;c")
     name, values = findings(samples, table="t.csv", transpose=True, metadata="m.csv").colour
     assert (name, list(values)) == ("group", ["a", "", "b"])
+
+
+def test_labels_that_r_began_with_x_are_joined():
+    found = findings(AWKWARD, table="x_prefix.csv", metadata="x_prefix_meta.csv")
+    assert list(found.colour[1]) == list("tttcc")
 
 
 def test_a_sheet_is_not_joined_by_its_saved_index(tmp_path):

@@ -20,6 +20,24 @@ def one(keys):
     return f"experiments:\n  mine: {{{keys}}}\n"
 
 
+def test_names_stay_as_typed(load, tmp_path):
+    (tmp_path / "t.csv").write_text("site,1.1,1.10,007\na,1,2,4\nb,3,5,1\nc,4,4,9")
+    keys = "kind: analysis, table: t.csv, columns: [1.10, 007], target_overlap: 0.80"
+    (entry,) = load(f"experiments:\n  2024_01: {{{keys}}}").entries
+    assert (entry.name, entry.experiment.load().names) == ("2024_01", ["1.10", "007"])
+    (entry,) = load(one(keys), "experiments={mine: {exclude: 1.10}}").entries
+    assert (entry.written["exclude"], entry.written["target_overlap"]) == ("1.10", 0.8)
+
+
+def test_aliases_that_multiply_are_refused(load):
+    value = "&a0 [1, 2, 3, 4, 5, 6, 7, 8, 9]"
+    for level in range(1, 10):
+        value = f"&a{level} [{value}{f', *a{level - 1}' * 8}]"
+    for kind in (value, "&loop [*loop]"):
+        with pytest.raises(ConfigError, match="aliases stand for more than"):
+            load(one(f"kind: {kind}"))
+
+
 def test_lists_are_axes_at_any_depth(load):
     covariances = "[identity, {ar1: [0.5, 0.9]}, {spikes: [[2], [3]]}, {spikes: [5, 10]}]"
     study = load(

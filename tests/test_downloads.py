@@ -1,15 +1,20 @@
 """The real download code, against a server on this machine."""
 
+import gzip
 import hashlib
 import socket
+import ssl
 import threading
+import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pandas as pd
 import pytest
+import trustme
 
+from pcalab import read_table
 from pcalab.study.config import experiment_from
 from pcalab.tables.remote import Download, DownloadError
 
@@ -28,10 +33,16 @@ def station_file(longitude, temperatures):
 FILES = {
     "/t.csv": TABLE,
     "/cut.csv": TABLE,
+    "/empty.csv": b"",
+    "/page.csv": b"\n<!DOCTYPE html><title>Sign in</title>",
+    "/t.csv.gz": gzip.compress(TABLE),
+    "/429.csv": TABLE,
+    "/503.csv": TABLE,
     "/cut-once.csv": TABLE,
     "/2015/CRNH0203-2015-AL_One_1_N.txt": station_file(-87, {1: 5, 2: -9999, 3: 7, 4: 9}),
     "/2015/CRNH0203-2015-MT_St._Two_2_S.txt": station_file(-113, {1: -3, 2: -1, 4: 4}),
-    "/2015/CRNH0203-2015-XX_Page_1_N.txt": b"<html>Sign in</html>",
+    "/2015/CRNH0203-2015-XX_Page_1_N.txt": b"Sign in, please",
+    "/2015/CRNH0203-2015-XX_Empty_1_N.txt": b"\n",
 }
 
 
@@ -42,8 +53,8 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def server():
-    requests = Counter()
+def server(request):
+    requests, started = Counter(), {}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -51,7 +62,15 @@ def server():
             requests[path] += 1
             if path not in FILES:
                 return self.send_error(404)
+            # Busy for longer than the pauses between ordinary retries.
+            waited = time.monotonic() - started.setdefault(path, time.monotonic())
+            if path in ("/429.csv", "/503.csv") and waited < 3.9:
+                self.send_response(int(path[1:4]))
+                self.send_header("Retry-After", 4)
+                return self.end_headers()
             self.send_response(200)
+            if path.endswith(".gz"):
+                self.send_header("Content-Encoding", "gzip")
             self.send_header("Content-Length", len(FILES[path]))
             self.end_headers()
             cut = path == "/cut.csv" or (path == "/cut-once.csv" and requests[path] == 1)
@@ -61,6 +80,10 @@ def server():
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as running:
+        if authority := getattr(request, "param", None):
+            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+            authority.issue_cert("127.0.0.1").configure_cert(context)
+            running.socket = context.wrap_socket(running.socket, server_side=True)
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         running.address, running.requests = f"http://127.0.0.1:{running.server_port}", requests
         yield running
@@ -78,6 +101,8 @@ def test_a_cut_transfer_is_tried_again(server):
     [
         ("gone.csv", None, "404"),
         ("cut.csv", None, "broke off"),
+        ("empty.csv", None, "is empty"),
+        ("page.csv", None, "a web page"),
         ("t.csv", "0" * 64, f"sha256 is {SHA256}"),
     ],
 )
@@ -85,6 +110,34 @@ def test_a_failed_download_leaves_no_file(server, cache, name, sha256, message):
     with pytest.raises(DownloadError, match=f"{name}: .*{message}"):
         Download(f"{server.address}/{name}", sha256).fetch()
     assert not [path for path in cache.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("name", ["429.csv", "503.csv"])
+def test_a_busy_server_is_waited_for(server, name):
+    Download(f"{server.address}/{name}").fetch()
+    assert server.requests == {f"/{name}": 2}
+
+
+def test_a_gzip_that_the_server_calls_an_encoding_stays_packed(server):
+    download = Download(
+        f"{server.address}/t.csv.gz", hashlib.sha256(FILES["/t.csv.gz"]).hexdigest()
+    )
+    download.fetch()
+    assert read_table(download.path).shape == (3, 2)
+
+
+AUTHORITY = trustme.CA()
+
+
+@pytest.mark.parametrize("server", [AUTHORITY], ids=["https"], indirect=True)
+def test_an_untrusted_certificate_is_named_with_its_cure(server, monkeypatch):
+    download = Download(f"https://127.0.0.1:{server.server_port}/t.csv")
+    with pytest.raises(DownloadError, match=r"certificate is not trusted.*REQUESTS_CA_BUNDLE"):
+        download.fetch()
+    with AUTHORITY.cert_pem.tempfile() as bundle:
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", bundle)
+        download.fetch()
+    assert download.path.read_bytes() == TABLE
 
 
 def test_a_changed_file_in_a_mirror_folder_is_fetched_anew(tmp_path):
@@ -111,9 +164,12 @@ def test_station_files_are_joined_by_hour(server, tmp_path):
     assert np.array_equal(data.places.points, [[-87, 31.14], [-113, 31.14]])
 
 
-def test_a_page_served_in_place_of_a_station_file_is_not_kept(server, tmp_path, cache):
-    with pytest.raises(DownloadError, match="not an hourly02 file"):
-        stations(server, tmp_path, ["XX_Page_1_N"]).downloads()[0].fetch()
+@pytest.mark.parametrize(
+    ("name", "message"), [("XX_Page_1_N", "not an hourly02 file"), ("XX_Empty_1_N", "is empty")]
+)
+def test_what_is_no_station_file_is_not_kept(server, tmp_path, cache, name, message):
+    with pytest.raises(DownloadError, match=message):
+        stations(server, tmp_path, [name]).downloads()[0].fetch()
     assert not list(cache.rglob("*.txt"))
 
 

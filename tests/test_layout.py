@@ -6,7 +6,8 @@ from pathlib import Path
 import pcalab
 
 INDEPENDENT = ["assets", "core", "theory", "montecarlo", "tables"]
-ORDER = [*INDEPENDENT, "sampling", "trust", "experiments", "study", "report", "pipeline", "cli"]
+ORDER = [*INDEPENDENT, "sampling", "trust", "analysis", "experiments", "study", "report"]
+ORDER += ["pipeline", "cli"]
 
 
 def test_imports_flow_one_way():

@@ -21,7 +21,7 @@ STUDY = f"""
 title: {json.dumps(TITLE)}
 experiments:
   text: {{kind: analysis, title: {json.dumps(TITLE)}, matrix: {json.dumps(MATRIX)}}}
-  one-variable: {{kind: analysis, table: data/penguins.csv, columns: body_mass_g}}
+  two-variables: {{kind: analysis, table: data/penguins.csv, columns: bill*}}
   round: {{kind: geometry, matrix: [[2, 0], [0, 2]]}}
   flat: {{kind: geometry, matrix: [[1, 2], [2, 4]]}}
   calibration: {{kind: calibration, samples: 40, covariance: {{eigenvalues: [9, 1]}}, precision: 1}}

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from pcalab import read_table
-from pcalab.tables import cells, options
+from pcalab.tables import options
 from pcalab.tables.dates import as_times
+from pcalab.tables.formats import delimited
 
 TABLE = pd.DataFrame(
     (rng().standard_normal((12, 3)) * [1, 30, 4000]).round(2),
@@ -63,15 +64,6 @@ FORMS = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def written_and_read(text, as_="utf-8", **keys):
-        (tmp_path / "t.csv").write_bytes(text.encode(as_))
-        return read_table(tmp_path / "t.csv", **keys)
-
-    return written_and_read
-
-
 def assert_is_the_table(frame):
     assert list(frame) == list(TABLE)
     assert_allclose(frame, TABLE, rtol=1e-15)
@@ -80,7 +72,7 @@ def assert_is_the_table(frame):
 @pytest.mark.parametrize("form", FORMS)
 def test_forms_of_one_table(read, form, monkeypatch):
     assert_is_the_table(read(FORMS[form]))
-    monkeypatch.setattr(cells, "CHUNK_CELLS", 10)
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 100)
     assert_is_the_table(read(FORMS[form]))
 
 
@@ -183,7 +175,8 @@ LABELLED = "".join(f"P{k},{line}\n" for k, line in enumerate(BODY.split()))
         (f"id,a,b,c\nTotal,16,13.1,8\n{LABELLED}", list("abc"), 4),
         (f"a,b,c\n{BODY}16,13.1,8", list("abc"), 4),
         (f"state,a,b,c\n{LABELLED}SD,7,7,3", list("abc"), 5),
-        (f"name,a,b,c\n{LABELLED}# 5,7,7,3", list("abc"), 5),
+        (f"name,a,b,c\n{LABELLED}# 5,7,7,3", list("abc"), 4),
+        ("rank,a,b\n#1,4,2\n#2,1.5,3\n#3,7,7", list("ab"), 3),
         (
             f"cost_per_student,sales_to_date,update_time\n{BODY}",
             ["cost_per_student", "sales_to_date", "update_time"],
@@ -191,8 +184,9 @@ LABELLED = "".join(f"P{k},{line}\n" for k, line in enumerate(BODY.split()))
         ),
         ("time,cell_number\n10.1,40\n10.4,900\n10.9,7\n11.2,300", ["time", "cell_number"], 4),
         (
-            "Time (s),CASEID,Datum,a\n0,101,45001,3\n0.5,102,45007,2\n1,103,45003,8\n4,104,45001,5",
-            ["a"],
+            "Time (s),CASEID,Datum,a,b\n0,101,45001,3,1\n0.5,102,45007,2,4\n1,103,45003,8,2\n"
+            "4,104,45001,5,5",
+            ["a", "b"],
             4,
         ),
         (",,a,b\n1,0.5,3,1\n1,1.5,2,9\n2,0.5,8,4", ["a", "b"], 3),
@@ -335,7 +329,7 @@ def test_the_word_none_marks_a_gap_only_when_it_is_listed(read):
 def test_a_code_in_one_column_is_a_value_in_another(read):
     table = pd.DataFrame({"item": np.tile([1, 2, 3, 4, 5, 8, 9], 22), "nps": np.arange(154) % 11})
     text = table.to_csv(index=False)
-    with pytest.raises(ValueError, match=re.escape('{"item": [8, 9]}, and')):
+    with pytest.raises(ValueError, match=re.escape("{item: [8, 9]}, and")):
         read(text)
     assert np.array_equal(read(text, missing_values={"it*": [8, 9]}), table[table.item < 8])
     assert np.array_equal(read(text, missing_values={"item": "none"}), table)
@@ -421,8 +415,7 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
 
 
 def test_a_table_past_the_limit_is_refused_from_its_first_rows(tmp_path, monkeypatch):
-    for module in (options, cells):
-        monkeypatch.setattr(module, "MAX_CELLS", 1_000_000)
+    monkeypatch.setattr(options, "MAX_CELLS", 1_000_000)
     # The fault at the end is never reached.
     text = pd.DataFrame(rng().random((300_000, 10))).to_csv(index=False, float_format="%.3f") + '"'
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(text.encode(), 1))

@@ -3,7 +3,6 @@
 import argparse
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import Any
 
 from pcalab.pipeline import collect_garbage_seldom
 
-SWITCHES = ("standardize", "transpose", "header")
-LISTS = ("columns", "exclude", "highlight", "missing_values")
+SWITCHES = ("standardize", "transpose", "header", "diagonal")
+LISTS = ("columns", "exclude", "highlight")
 SPELLINGS = {"color": "colour", "standardize": "standardise"}
 
 
@@ -65,8 +64,25 @@ def clean(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
 
 def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     """report on a table, with no config"""
+    keys = analysis_keys(parser, arguments)
+    if not (source := keys.get("table") or keys.get("matrix")):
+        parser.error("give a table, or --matrix FILE; put it before any flag that takes a list")
+    name = re.split(r"[/\\]", source.split("?")[0] if "://" in source else source)[-1]
+    output = keys.pop("output", Path(f"{Path(name.removesuffix('.gz')).stem}-pca"))
+
+    from pcalab.pipeline import direct
+    from pcalab.study.messages import ConfigError
+
+    try:
+        print(direct.analyze({"title": name or "Table", **keys}, output))
+    except ConfigError as error:
+        raise ConfigError(in_flags(error).replace(f"experiment {direct.NAME!r}: ", "")) from None
+
+
+def analysis_keys(parser: argparse.ArgumentParser, arguments: list[str]) -> dict[str, Any]:
+    """Each key of an analysis is a flag."""
     from pcalab.experiments.analysis import Analysis
-    from pcalab.study.config import parsed
+    from pcalab.study.yaml import parsed
 
     parser.add_argument("file", nargs="?", metavar="TABLE", help="a file or an address")
     parser.add_argument(
@@ -78,40 +94,50 @@ def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
             how = {"action": argparse.BooleanOptionalAction}
         elif key in LISTS:
             how = {"action": "extend", "nargs": "+", "metavar": "X"}
+        elif key == "missing_values":
+            how = {"action": "append", "nargs": "+", "metavar": "X"}
         flags = [f"--{word.replace('_', '-')}" for word in (key, SPELLINGS.get(key)) if word]
         parser.add_argument(*flags, dest=key, help=field.description, **how)
-    keys = {
-        key: value
-        for key, value in vars(parser.parse_args(_normalised(arguments))).items()
-        if value is not None
-    }
+    given = vars(parser.parse_args(_normalised(arguments)))
+    keys = {key: value for key, value in given.items() if value is not None}
     if file := keys.pop("file", None):
         if "table" in keys:
             parser.error("give one table")
         keys["table"] = file
-    if not (source := keys.get("table") or keys.get("matrix")):
-        parser.error("give a table, or --matrix FILE; put it before any flag that takes a list")
-    if codes := keys.get("missing_values"):
-        in_yaml = codes == ["none"] or codes[0].startswith(("[", "{"))
-        keys["missing_values"] = (
-            parsed(" ".join(codes), "--missing-values") if in_yaml else ",".join(codes).split(",")
+    if "missing_values" in keys:
+        keys["missing_values"] = _missing_values(keys["missing_values"])
+    if "pivot" in keys:
+        keys |= parsed(f"pivot: {keys['pivot']}", "--pivot")
+    return keys
+
+
+def _missing_values(uses: list[list[str]]) -> Any:
+    """Each use of the flag adds its codes: words, or a list or mapping as in a config."""
+    from pcalab.study.yaml import parsed
+    from pcalab.tables.options import EVERY_COLUMN, ONLY
+
+    codes: dict[str, list[Any]] = {}
+    for words in uses:
+        in_yaml = words == ["none"] or words[0].startswith(("[", "{"))
+        given = (
+            parsed(" ".join(words), "--missing-values") if in_yaml else ",".join(words).split(",")
         )
-    name = re.split(r"[/\\]", source.split("?")[0] if "://" in source else source)[-1]
-    output = keys.pop("output", Path(f"{Path(name.removesuffix('.gz')).stem}-pca"))
+        for pattern, its in given.items() if isinstance(given, dict) else [(EVERY_COLUMN, given)]:
+            listed = its if isinstance(its, list) else [ONLY if its == "none" else its]
+            codes.setdefault(pattern, []).extend(listed)
+    return codes[EVERY_COLUMN] if list(codes) == [EVERY_COLUMN] else codes
 
-    from pcalab.pipeline import direct
-    from pcalab.study.messages import ConfigError
 
-    try:
-        print(direct.analyze({"title": name or "Table", **keys}, output))
-    except ConfigError as error:
-        message = str(error).replace(f"experiment {direct.NAME!r}: ", "")
-        # Messages speak of config keys, which here are flags.
-        as_flags = rf"(?<![\w./-])({'|'.join(Analysis.model_fields)}):(?=[ ,;]|$)"
-        message = re.sub(as_flags, lambda key: f"--{key[1].replace('_', '-')}", message)
-        listed = r"(?<=--missing-values )[\[{].*?[\]}](?=, and |$)"
-        message = re.sub(listed, lambda value: shlex.quote(value[0]), message)
-        raise ConfigError(message.replace("as --table", "without --matrix")) from None
+def in_flags(error: ValueError) -> str:
+    """Messages speak of config keys, which here are flags."""
+    from pcalab.experiments.analysis import Analysis
+    from pcalab.tables.doubts import InDoubt
+
+    if isinstance(error.__cause__, InDoubt):
+        return error.__cause__.message(as_flags=True)
+    keys = rf"(?<![\w./'-])({'|'.join(Analysis.model_fields)}):(?=[ ,;]|$)"
+    message = re.sub(keys, lambda key: f"--{key[1].replace('_', '-')}", str(error))
+    return message.replace("as --table", "without --matrix")
 
 
 def plan(parser: argparse.ArgumentParser, arguments: list[str]) -> None:

@@ -17,7 +17,6 @@ from pcalab.experiments.findings import Findings
 from pcalab.experiments.keys import Number, Text, Whole, spelt
 from pcalab.experiments.sources import Source, StationFiles, located
 from pcalab.tables import names as naming
-from pcalab.tables.cleaning import take
 from pcalab.tables.dates import as_times, suit_an_axis
 from pcalab.tables.text import blaming
 from pcalab.trust.assessment import default_components
@@ -27,7 +26,7 @@ from pcalab.trust.verdicts import judge_matrix, judge_table
 if TYPE_CHECKING:
     from pcalab.tables.joins import Places
     from pcalab.tables.matrix import Matrix
-    from pcalab.tables.observations import Observations
+    from pcalab.tables.table import Table
 
 MAX_WRITTEN_CELLS = 50_000_000
 # Covariances are computed between at most this many variables, and tabulated for at most this many.
@@ -40,7 +39,7 @@ class Data(NamedTuple):
     highlighted: list[int]
     places: "Places | None"
     matrix: "Matrix | None" = None
-    table: "Observations | None" = None
+    table: "Table | None" = None
     colour: tuple[str, np.ndarray] | None = None
 
 
@@ -84,8 +83,11 @@ class Analysis(DataExperiment):
         return [each for each in (self.source, self.metadata, self.coordinates) if each]
 
     def load(self) -> Data:
+        from pcalab.analysis.prepare import check_several_variables  # loads PyArrow
+
         if self.matrix:
             matrix = self.covariances()
+            check_several_variables(matrix.names, {})
             size = len(matrix.names)
             kept = component_count(self.components, size, f"the matrix has {size} variables")
             return Data(
@@ -95,8 +97,9 @@ class Analysis(DataExperiment):
                 self._places(matrix.names),
                 matrix,
             )
-        table = self.observations(located(self.source), self.color)
+        table = self.prepared(located(self.source), self.color)
         names = table.names
+        check_several_variables(names, table.account.left_out)
         return Data(
             names,
             self._kept(*table.values.shape),
@@ -133,8 +136,8 @@ class Analysis(DataExperiment):
             factor=factor,
         )
 
-    def _of_table(self, data: Data, table: "Observations") -> Findings:
-        dates = [t for name in table.dates if (t := as_times(table.annotations[name])) is not None]
+    def _of_table(self, data: Data, table: "Table") -> Findings:
+        dates = [t for name in table.dates if (t := as_times(table.text(name))) is not None]
         dependent = self.row_order == "sequence"
         order = _telling_order(table.values, dates) if dependent else None
         judged = table.values if order is None else table.values[order]
@@ -147,7 +150,7 @@ class Analysis(DataExperiment):
             pca,
             judgement,
             compared,
-            covariance_matrix(take(table.values, compared, axis=1), self.ddof),
+            covariance_matrix(table.columns(compared), self.ddof),
             data.highlighted,
             data.places,
             table.account,
@@ -193,18 +196,21 @@ class Analysis(DataExperiment):
         with blaming(sheet):
             return places(sheet, names)
 
-    def _colour(self, table: "Observations") -> tuple[str, np.ndarray] | None:
+    def _colour(self, table: "Table") -> tuple[str, np.ndarray] | None:
         from pcalab.tables.joins import sheet_column  # loads PyArrow
 
-        if table.wanted is not None:
-            return table.wanted, table.annotations[table.wanted]
+        others = list(table.others)
+        if self.color and (place := naming.find_name(self.color, others)) is not None:
+            return others[place], table.text(others[place])
         if not self.metadata:
             if self.color and self.transpose:
                 raise ValueError(
                     "color: with transpose, the groups come from a sheet; give it as metadata:"
                 )
             if self.color:
-                raise ValueError(f"color: {naming.no_such_column(self.color, table.header)}")
+                raise ValueError(
+                    f"color: {naming.no_such_column(self.color, others + table.names)}"
+                )
             return None
         if table.labels is None:
             raise ValueError(
@@ -223,7 +229,7 @@ def _telling_order(values: np.ndarray, dates: list[np.ndarray]) -> np.ndarray | 
     return order if abs(persistence(values, order)) > abs(persistence(values)) + 0.05 else None
 
 
-def _outlying_variable(table: "Observations", pca: Decomposition, row: int) -> str:
+def _outlying_variable(table: "Table", pca: Decomposition, row: int) -> str:
     return table.names[np.argmax(np.abs(table.values[row] - pca.mean) / pca.scale)]
 
 

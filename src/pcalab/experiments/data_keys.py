@@ -2,6 +2,7 @@
 
 import codecs
 from abc import abstractmethod
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
@@ -11,18 +12,28 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag,
 from pcalab.experiments.keys import Experiment, Keys, Text, Whole, as_lists, spelt
 from pcalab.experiments.matrices import read_covariance
 from pcalab.experiments.sources import Address, Checksum, Source, StationFiles, located
-from pcalab.tables.options import ONLY, Options
+from pcalab.tables.lines import Lines
+from pcalab.tables.options import EVERY_COLUMN, ONLY, Options, Pivot
 from pcalab.tables.remote import Download, is_address
 from pcalab.tables.text import blaming
 from pcalab.tables.uscrn import Stations
 
 if TYPE_CHECKING:
     from pcalab.tables.matrix import Matrix
-    from pcalab.tables.observations import Observations
+    from pcalab.tables.table import Table
 
 # Data up to this size is read once before any job, so that a fault in it stops the run at once.
 TRIAL_BYTES = 3_000_000
-TABLE_ONLY = ("transpose", "missing", "transform", "ddof", "metadata", "color", "row_order")
+TABLE_ONLY = (
+    "transpose",
+    "pivot",
+    "missing",
+    "transform",
+    "ddof",
+    "metadata",
+    "color",
+    "row_order",
+)
 DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -62,6 +73,19 @@ MissingValues = Annotated[
 ]
 
 
+def _lines(value: Any) -> str:
+    return str(Lines.parse(",".join(map(str, _listed(value)))))
+
+
+LineRanges = Annotated[str, BeforeValidator(_lines, json_schema_input_type=OneOrMore)]
+
+
+class PivotKeys(Keys):
+    rows: Annotated[Names, Field(min_length=1)]
+    columns: Text
+    values: Text
+
+
 class ReadingKeys(Keys):
     columns: Names = Field(
         [],
@@ -70,10 +94,31 @@ class ReadingKeys(Keys):
             "measurements"
         ),
     )
-    exclude: Names = Field([], description="columns to leave out: names or patterns")
+    exclude: Names = Field(
+        [], description="columns to leave out, by name or pattern; or rows, by label"
+    )
     transpose: bool = Field(False, description="the variables are in rows, as genes often are")
-    missing: Annotated[Literal["drop_rows", "mean", "forward_fill"], BeforeValidator(spelt)] = (
-        Field("drop_rows", description="what to do about gaps: drop_rows, mean or forward_fill")
+    pivot: PivotKeys | None = Field(
+        None,
+        description="for long format, as in {rows: site, columns: analyte, values: result}",
+    )
+    lines: LineRanges | None = Field(
+        None, description="the lines that hold the table and its header, as in 12-735 or 1,3-"
+    )
+    keep_lines: LineRanges | None = Field(
+        None, description="lines that are observations, though they look like summaries or comments"
+    )
+    missing: (
+        Annotated[
+            Literal["drop_rows", "drop_columns", "mean", "forward_fill"], BeforeValidator(spelt)
+        ]
+        | None
+    ) = Field(
+        None,
+        description=(
+            "what to do about gaps: drop_rows, drop_columns, mean or forward_fill; by default "
+            "drop_rows or, with transpose, the way of dropping that loses less"
+        ),
     )
     missing_values: MissingValues | None = Field(
         None,
@@ -109,23 +154,35 @@ class ReadingKeys(Keys):
         description="for text that is neither Unicode nor Western European, such as cp1251 or gbk",
     )
 
+    @model_validator(mode="after")
+    def _one_shape(self) -> Self:
+        if self.pivot and self.transpose:
+            raise ValueError("transpose: does not go with pivot; swap its rows and columns instead")
+        return self
+
     @property
     def options(self) -> Options:
-        given = {name: getattr(self, name) for name in ReadingKeys.model_fields}
-        if isinstance(codes := self.missing_values or [], dict):
-            given["column_codes"] = {pattern: tuple(its) for pattern, its in codes.items()}
-            # A word is a number in no column, so it is a gap in all.
-            codes = [c for its in codes.values() for c in its if isinstance(c, str) and c != ONLY]
-        given["missing_values"] = codes
-        return Options(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items()})  # type: ignore[arg-type]
+        given: dict[str, Any] = {
+            each.name: getattr(self, each.name, None) for each in fields(Options)
+        }
+        codes = self.missing_values or {}
+        given["missing_values"] = codes if isinstance(codes, dict) else {EVERY_COLUMN: codes}
+        given["pivot"] = self.pivot and Pivot(**dict(self.pivot))
+        for key in ("lines", "keep_lines"):
+            given[key] = given[key] and Lines.parse(given[key])
+        return Options(**given)
 
-    def observations(
-        self, source: Path | list[list[str]], wanted: str | None = None
-    ) -> "Observations":
-        from pcalab.tables.observations import read_observations  # loads PyArrow
+    def prepared(self, source: Path | list[list[str]], aside: str | None = None) -> "Table":
+        """`aside` names a column that describes the rows, such as one to colour by."""
+        from pcalab.analysis.prepare import check_several_variables, prepare  # loads PyArrow
+        from pcalab.tables.reading import read_table
 
         with blaming(source):
-            return read_observations(source, self.options, wanted)
+            table = read_table(source, self.options, aside)
+            prepare(table, self.options, self.missing, self.transform)
+            if not self.columns:
+                check_several_variables(table.names, table.account.left_out)
+        return table
 
 
 class DataKeys(Keys):
@@ -140,6 +197,10 @@ class DataKeys(Keys):
     )
     samples: Annotated[Whole, Field(ge=2, le=10**12)] | None = Field(
         None, description="how many observations a matrix was computed from"
+    )
+    diagonal: bool | None = Field(
+        None,
+        description="whether a triangle without names includes its diagonal, if that is in doubt",
     )
     standardize: bool | None = Field(
         None,
@@ -182,6 +243,8 @@ class DataExperiment(ReadingKeys, DataKeys, Experiment):
             raise ValueError("samples: goes with matrix; a table's rows are counted, so remove it")
         if self.matrix and (extra := [key for key in TABLE_ONLY if key in self.model_fields_set]):
             raise ValueError(f"{extra[0]}: goes with table, not with matrix; remove it")
+        if self.table and self.diagonal is not None:
+            raise ValueError("diagonal: goes with matrix, not with table; remove it")
         for path in self.files():
             with blaming(path):
                 path.open("rb").close()

@@ -9,7 +9,7 @@ from pcalab.core.fit import correlation_of, pca, pca_from_covariance, principal_
 
 if TYPE_CHECKING:
     from pcalab.tables.matrix import Matrix
-    from pcalab.tables.observations import Observations
+    from pcalab.tables.table import Table
 
 # Past this many components, only the leading ones are computed.
 WHOLE_SPECTRUM = 3000
@@ -46,7 +46,7 @@ class Decomposition:
         )
 
     @classmethod
-    def of_table(cls, table: "Observations", components: int, standardize: bool, ddof: int) -> Self:
+    def of_table(cls, table: "Table", components: int, standardize: bool, ddof: int) -> Self:
         n, p = table.values.shape
         fit = pca(table.values, components, standardize, ddof)
         spectrum = fit.variances

@@ -12,7 +12,7 @@ from pcalab.trust.verdicts import Judgement
 
 if TYPE_CHECKING:
     from pcalab.tables.joins import Places
-    from pcalab.tables.observations import Account
+    from pcalab.tables.table import Account
 
 
 @dataclass(frozen=True)

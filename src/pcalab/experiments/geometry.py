@@ -13,7 +13,7 @@ from pcalab.experiments.sources import located
 
 if TYPE_CHECKING:
     from pcalab.tables.matrix import Matrix
-    from pcalab.tables.observations import Account, Observations
+    from pcalab.tables.table import Account, Table
 
 STAND_IN_POINTS, GAUSSIAN_DRAWS = 200, 100_000
 # The XXᵀ route is checked on at most this many rows.
@@ -58,8 +58,8 @@ class Findings:
 class Geometry(DataExperiment):
     kind = "geometry"
 
-    def load(self) -> "Matrix | Observations":
-        data = self.covariances() if self.matrix else self.observations(located(self.source))
+    def load(self) -> "Matrix | Table":
+        data = self.covariances() if self.matrix else self.prepared(located(self.source))
         if len(data.names) != 2:
             raise ValueError(
                 f"geometry takes two variables, but found {len(data.names):,} "

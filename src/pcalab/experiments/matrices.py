@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pcalab.core.fit import pca_from_covariance
-from pcalab.tables.options import Format
+from pcalab.tables.options import Options
 from pcalab.tables.text import blaming
 
 if TYPE_CHECKING:
     from pcalab.tables.matrix import Matrix
 
 
-def read_covariance(source: Path | list[list[str]], format_: Format | None = None) -> "Matrix":
+def read_covariance(source: Path | list[list[str]], options: Options | None = None) -> "Matrix":
     from pcalab.tables.matrix import read_matrix  # loads PyArrow, which most runs can plan without
 
     with blaming(source):
-        matrix = read_matrix(source, format_)
+        matrix = read_matrix(source, options)
         pca_from_covariance(matrix.values, 1, names=matrix.names)
     return matrix

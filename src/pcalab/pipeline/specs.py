@@ -74,7 +74,7 @@ class Planned:
             if not is_current(self.folder.spec, self._spec):
                 self.entry.experiment.try_inputs()
         except ValueError as error:
-            raise ConfigError(f"experiment {self.entry.name!r}: {error}") from None
+            raise ConfigError(f"experiment {self.entry.name!r}: {error}") from error
 
     def write_specs(self) -> None:
         folder, experiment = self.folder, self.entry.experiment

@@ -44,7 +44,7 @@ def _summarise_data(job: Job, experiment: DataExperiment) -> Any:
     try:
         findings = experiment.analyse()
     except ValueError as error:
-        raise ConfigError(f"{job.source}: {error}") from None
+        raise ConfigError(f"{job.source}: {error}") from error
     for name, columns in findings.tables().items():
         _write_csv(columns, job.folder.claim(name))
     return findings

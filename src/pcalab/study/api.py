@@ -88,15 +88,21 @@ def read_table(path: str | os.PathLike[str], **keys: Any) -> pd.DataFrame:
     """The numbers that an analysis of this file would use, before any standardising.
 
     It takes the analysis's keys for reading, such as `exclude`, `transpose` and `missing_values`.
-    `frame.attrs["left_out"]` names the columns that were left out, by reason.
+    In `frame.attrs`, `left_out` names the columns that were left out and `skipped` the lines that
+    are no observations, both by reason; `rows_dropped` counts the rows that were dropped for gaps.
     """
     given = {key: value for key, value in keys.items() if value is not None}
-    table = validated(ReadingKeys, given, "read_table", Path.cwd()).observations(Path(path))
+    table = validated(ReadingKeys, given, "read_table", Path.cwd()).prepared(Path(path))
     index = pd.Index(
         table.rows if table.labels is None else table.labels, name=table.label_name or None
     )
     frame = pd.DataFrame(table.values, index, pd.Index(table.names), copy=False)
-    frame.attrs = {"left_out": table.account.left_out, "rows_dropped": table.account.rows_dropped}
+    account = table.account
+    frame.attrs = {
+        "left_out": account.left_out,
+        "skipped": {reason: [each.line for each in its] for reason, its in account.skipped.items()},
+        "rows_dropped": account.rows_dropped,
+    }
     return frame
 
 

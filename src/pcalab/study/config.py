@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import Field, field_validator
-from ruamel.yaml import YAML, YAMLError
 
 from pcalab.experiments import KINDS
 from pcalab.experiments.keys import Experiment, FilePath, Keys, Seed, Title, spelt, suggestion
 from pcalab.experiments.sources import Base
-from pcalab.study.messages import ConfigError, validated, yaml_problem
+from pcalab.study.messages import ConfigError, validated
+from pcalab.study.yaml import parsed
 from pcalab.tables.text import FileError, read_text
 
 DEFAULT_SEED = 0
@@ -105,14 +105,6 @@ def experiment_from(given: Any, source: str, folder: Path, mirror: str | None = 
         raise ConfigError(f"{source}: kind: found {kind!r}; {suggestion(kind, KINDS)}")
     keys = {key: value for key, value in given.items() if spelt(key) != "kind"}
     return validated(KINDS[kind], keys, source, folder, mirror)
-
-
-def parsed(text: str, source: str) -> Any:
-    """As YAML 1.2, where 1e6 is a number, 010 is ten, `no` is a word and keys cannot repeat."""
-    try:
-        return YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        raise ConfigError(f"{source}: {yaml_problem(error, text)}") from None
 
 
 def _override(written: dict[Any, Any], override: str) -> str:

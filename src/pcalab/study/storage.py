@@ -17,6 +17,7 @@ NUMERICAL_PARTS = (
     "theory",
     "montecarlo.py",
     "tables",
+    "analysis",
     "sampling",
     "trust",
     "experiments",

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from pcalab.tables.cells import Cells
-from pcalab.tables.meaning import columns as meaning
+from pcalab.tables.cells import Cells, as_text
+from pcalab.tables.doubts import InDoubt
+from pcalab.tables.formats import read_cells
 from pcalab.tables.names import find_name, no_such_column
-from pcalab.tables.options import Format
-from pcalab.tables.reading import read_cells
+from pcalab.tables.options import Options
+from pcalab.tables.questions import stray_word
+from pcalab.tables.trimming import check_lengths, trim_comments
 
 PLANES = {True: ("lon|lng|long|longitude", "lat|latitude"), False: ("x|easting", "y|northing")}
 
@@ -22,11 +24,18 @@ class Places:
     geographic: bool
 
 
+def _read_sheet(path: Path | list[list[str]]) -> Cells:
+    cells = read_cells(path, options := Options(header=True))
+    trim_comments(cells, options)
+    check_lengths(cells)
+    return cells
+
+
 def sheet_column(
     path: Path | list[list[str]], labels: list[str], label_name: str, wanted: str | None
 ) -> tuple[str, np.ndarray]:
     """A column's name and its text for each label; by default the first that forms a few groups."""
-    cells = read_cells(path, Format(header=True))
+    cells = _read_sheet(path)
     key, rows = _joined(cells, labels, "rows", label_name)
     if wanted is None:
         others = [column for column in range(len(cells.names)) if column != key]
@@ -35,11 +44,11 @@ def sheet_column(
             raise ValueError("found no column with a few groups; name one to colour by with color:")
     elif (column := find_name(wanted, cells.names)) is None:
         raise ValueError(f"color: {no_such_column(wanted, cells.names)}")
-    return cells.names[column], np.where(rows >= 0, cells.text(column)[rows], "")
+    return cells.names[column], np.where(rows >= 0, as_text(cells.column(column))[rows], "")
 
 
 def places(path: Path | list[list[str]], names: list[str]) -> Places:
-    cells = read_cells(path, Format(header=True))
+    cells = _read_sheet(path)
     for geographic, patterns in PLANES.items():
         columns = [
             column
@@ -58,9 +67,11 @@ def places(path: Path | list[list[str]], names: list[str]) -> Places:
 
 
 def _points(cells: Cells, columns: list[int], names: list[str], geographic: bool) -> np.ndarray:
+    if cells.doubts:
+        raise InDoubt(cells.doubts, None)
     for column, bound in zip(columns, (360, 90), strict=True):
-        if np.any(cells.word_columns == column):
-            raise meaning.stray_word(cells, column)
+        if np.any(cells.words.columns == column):
+            raise ValueError(stray_word(cells, [column]))
         if geographic and (beyond := np.flatnonzero(np.abs(cells.numbers[:, column]) > bound)).size:
             found = cells.numbers[beyond[0], column]
             raise ValueError(
@@ -116,5 +127,6 @@ def _joined(
 
 
 def _key(label: str) -> str:
-    """Spreadsheets drop leading zeros, and R turns punctuation into dots."""
+    """Spreadsheets drop leading zeros, and R turns punctuation into dots and 1h into X1h."""
+    label = re.sub(r"^X(?=\d)", "", label)
     return re.sub(r"(?<=\w)[ ._-]+(?=\w)", ".", label.casefold()).lstrip("0")

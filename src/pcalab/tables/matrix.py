@@ -10,14 +10,17 @@ from typing import Any
 import numpy as np
 
 from pcalab.tables.cells import Cells
-from pcalab.tables.meaning import columns as meaning
-from pcalab.tables.meaning.margins import trim
-from pcalab.tables.names import check_patterns, matching
-from pcalab.tables.options import MAX_MATRIX_VARIABLES, Format, Options
-from pcalab.tables.reading import read_cells
+from pcalab.tables.doubts import Doubt, InDoubt, added
+from pcalab.tables.formats import read_cells
+from pcalab.tables.meaning.summaries import named
+from pcalab.tables.names import check_patterns, distinct, matching
+from pcalab.tables.numerals import matches
+from pcalab.tables.options import EVERY_COLUMN, MAX_MATRIX_VARIABLES, Options
+from pcalab.tables.questions import about_rows, stray_word
+from pcalab.tables.trimming import check_lengths, trim_text
 
 # What printed triangles have on their diagonal, or in place of the other half.
-DASHES = {"-", "--", "–", "—"}
+DASHES = ["-", "--", "–", "—"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,20 +42,32 @@ def looks_like_matrix(cells: Cells) -> bool:
     count, width = cells.numbers.shape
     if not (1 < count <= MAX_MATRIX_VARIABLES and count <= width <= count + 3):
         return False
+    without_dashes = cells.words.filter(~matches(cells.words.text, f"^({'|'.join(DASHES)})$"))
     try:
-        values = matrix_from(replace(cells, word_columns=cells.word_columns.copy())).values
+        values = matrix_from(replace(cells, words=without_dashes), diagonal=True).values
     except ValueError:
         return False
     return np.allclose(values, values.T, rtol=1e-3, atol=0)
 
 
-def read_matrix(source: Path | Sequence[Sequence[Any]], format_: Format | None = None) -> Matrix:
-    cells = read_cells(source, format_ or Format(), triangle=True)
-    trim(cells, is_matrix=True)
-    return matrix_from(cells)
+def read_matrix(source: Path | Sequence[Sequence[Any]], given: Options | None = None) -> Matrix:
+    """Without `given`, the user has no options to settle a doubt with."""
+    options = given or Options()
+    options = replace(options, missing_values=added(options.missing_values, {EVERY_COLUMN: DASHES}))
+    try:
+        cells = read_cells(source, options)
+        if doubts := cells.doubts + about_rows(cells, trim_text(cells, options), options):
+            raise InDoubt(doubts, given)
+        check_lengths(cells)
+        return matrix_from(cells, options.diagonal)
+    except InDoubt as error:
+        raise InDoubt(error.doubts, given) from None
 
 
-def matrix_from(cells: Cells) -> Matrix:
+def matrix_from(cells: Cells, diagonal: bool | None) -> Matrix:
+    # Journals print means and standard deviations below the rows that make it square.
+    while len(cells.lines) >= len(cells.names) and named(cells.label(len(cells.lines) - 1))[0]:
+        cells.drop([len(cells.lines) - 1])
     labels, columns = _labels_and_columns(cells)
     header = [cells.names[column] for column in columns]
     if len(cells.numbers) != len(columns):
@@ -66,15 +81,37 @@ def matrix_from(cells: Cells) -> Matrix:
             f"found {len(columns):,} variables; a matrix may have {MAX_MATRIX_VARIABLES:,}"
         )
     names, values = _aligned(labels, header, _right_aligned(cells.numbers[:, columns]))
+    if not labels and not any(header) and _lacks_diagonal(values, diagonal):
+        is_lower = np.isnan(values[0, -1])
+        values = np.pad(
+            values, [(1, 0), (0, 1)] if is_lower else [(0, 1), (1, 0)], constant_values=np.nan
+        )
+        names = distinct([""] * len(values), "V")
     return Matrix(names, _completed(values, names))
+
+
+def _lacks_diagonal(values: np.ndarray, diagonal: bool | None) -> bool:
+    """Whether a triangle without names holds only the correlations beside the diagonal."""
+    if diagonal is not None:
+        return not diagonal and bool(np.isnan(values).any())
+    whole = np.where(np.isnan(values), values.T, values)
+    is_triangle = np.isnan(values).sum() == len(values) * (len(values) - 1) // 2 > 0
+    if not is_triangle or not np.all(abs(whole) <= 1) or np.any(np.diag(whole) == 1):
+        return False
+    if np.linalg.eigvalsh(whole)[0] < -1e-8:
+        return True
+    size = len(values)
+    finding = (
+        f"this triangle may be the covariances of {size} variables, or the correlations of "
+        f"{size + 1} without their diagonal; write the whole matrix"
+    )
+    cures = {"or for correlations": {"diagonal": False}, "for covariances": {"diagonal": True}}
+    raise InDoubt([Doubt(finding, cures)], None)
 
 
 def _labels_and_columns(cells: Cells) -> tuple[list[str], list[int]]:
     count, width = cells.numbers.shape
-    real = np.array([word.strip() not in DASHES for word in cells.words.to_pylist()], dtype=bool)
-    cells.word_columns[~real] = -1
-    words = np.bincount(cells.word_columns[real], minlength=width)
-    numbers = np.count_nonzero(~np.isnan(cells.numbers), axis=0)
+    numbers, words = cells.counts()
     texts = [column for column in range(width) if words[column] > numbers[column]]
     used = [column for column in range(width) if column not in texts and numbers[column]]
     # Variables may be named by numbers, in the first column as in the header.
@@ -85,7 +122,7 @@ def _labels_and_columns(cells: Cells) -> tuple[list[str], list[int]]:
     labels = list(cells.text(texts[0])) if texts else []
     for column in used:
         if words[column]:
-            raise meaning.stray_word(cells, column)
+            raise ValueError(stray_word(cells, [column]))
     # Without its diagonal, a triangle has one column with a name and nothing else.
     bare = [c for c in range(width) if cells.names[c] and c not in texts and c not in used]
     return labels, sorted(used + bare[: max(0, count - len(used))])
@@ -125,7 +162,7 @@ def _aligned(
             return labels + header[-1:], np.pad(values, ((0, 1), (1, 0)), constant_values=np.nan)
         if rows[:-1] == columns[1:] != []:
             return header[:1] + labels, np.pad(values, ((1, 0), (0, 1)), constant_values=np.nan)
-    return meaning.distinct(labels or header, "V"), values
+    return distinct(labels or header, "V"), values
 
 
 def _completed(values: np.ndarray, names: list[str]) -> np.ndarray:

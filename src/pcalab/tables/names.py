@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 
@@ -30,10 +31,8 @@ def matching(patterns: Sequence[str], names: list[str]) -> dict[int, bool]:
 
 
 def check_patterns(key: str, patterns: Sequence[str], names: list[str]) -> None:
-    known = set(names)
-    for pattern in _separate(patterns, names):
-        if pattern not in known and not matching([pattern], names):
-            raise ValueError(f"{key}: {no_such_column(pattern, names)}")
+    for pattern in unmatched(_separate(patterns, names), names):
+        raise ValueError(f"{key}: {no_such_column(pattern, names)}")
 
 
 def no_such_column(wanted: str, names: list[str]) -> str:
@@ -52,3 +51,28 @@ def _separate(patterns: Sequence[str], names: list[str]) -> list[str]:
             [pattern] if whole else [part.strip() for part in pattern.split(",") if part.strip()]
         )
     return parts
+
+
+def unmatched(patterns: Sequence[str], names: list[str]) -> list[str]:
+    """The patterns of which some part matches no name."""
+    known = set(names) if patterns else set()
+    return [
+        pattern
+        for pattern in patterns
+        if not all(part in known or matching([part], names) for part in _separate([pattern], names))
+    ]
+
+
+def distinct(names: list[str], stem: str) -> list[str]:
+    """Numbers the names that are blank, and those that repeat."""
+    if len(taken := set(names)) == len(names) and "" not in taken:
+        return names
+    seen: Counter[str] = Counter()
+    result = []
+    for place, name in enumerate(names, 1):
+        name = new = name or f"{stem}{place}"
+        seen[name] += 1
+        while seen[name] > 1 and (new := f"{name} ({seen[name]})") in taken:
+            seen[name] += 1
+        result.append(new)
+    return result

@@ -1,4 +1,4 @@
-"""Numbers as people write them."""
+"""Numbers and dates as people write them."""
 
 import re
 import unicodedata
@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-GAPS = ["", ".", "NA", "N/A", "#N/A", "NaN", "<NA>", "NULL", "n.a."]
+GAPS = ["", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "n.a."]
 SPACES = " '’\xa0\u202f"
+# How many cells of a block are looked at to tell the decimal mark.
+MARK_SAMPLE = 2000
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -21,10 +23,19 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+NUMERAL = "|".join(PATTERNS.values())
 # A number with a currency before it, or a percent sign, currency or unit after it.
-WITH_UNIT = re.compile(r"([-−]?)([$€£¥]?) ?([-−]?[\d.,' ]*\d)( ?[%$€£¥]| [^\W\d]\S{0,9}| ?°[CF]?)?")
-_EITHER = re.compile("|".join(PATTERNS.values()))
-_GAP_WORDS = {gap.casefold() for gap in GAPS}
+WITH_UNIT = (
+    r"^(?P<sign>[-−]?)(?P<currency>[$€£¥]?)\pZ?(?P<number>[-−]?[\d.,'\pZ]*\d)"
+    r"(?P<unit>\pZ?[%$€£¥]|\pZ\pL\S{0,9}|\pZ?°[CF]?|)$"
+)
+NEARLY_A_NUMBER = r"^[^\w]{0,3}\d*[.,]?\d+([^\w]{0,3}| \S{1,10})$"
+DATE = (
+    r"^(\d{4}-\d\d|\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}"
+    r"|(\d\d? )?[A-Za-z]{3,9}\.?( \d\d?,?)? \d{4})([ T]\d\d?:\d\d.*)?$"
+)
+_PLAIN = r"^-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?$"
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
 def tidy(text: str) -> str:
@@ -35,80 +46,101 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def is_gap(cell: str) -> bool:
-    return cell.casefold() in _GAP_WORDS
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return _mask(pc.match_substring_regex(cells, pattern))
 
 
-def looks_numeric(cell: str) -> bool:
-    found = WITH_UNIT.fullmatch(cell)
-    return bool(_EITHER.match(found[3] if found else cell))
+def bytes_of(cells: pa.Array) -> tuple[np.ndarray, bytes]:
+    """Where each cell starts and the last ends, and the text of them all."""
+    _, offsets, data = cells.buffers()
+    offsets = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return offsets - offsets[0], data[offsets[0] : offsets[-1]].to_pybytes() if data else b""
 
 
 class NumberReader:
     """Reads cells in bulk. The first that tell the decimal mark settle it for the whole file."""
 
-    def __init__(self, mark: str | None, delimiter: str, gaps: Iterable[str] = ()) -> None:
-        self.mark, self._delimiter = mark, delimiter
-        spellings = (str, str.lower, str.upper, str.title)
-        self._gaps = pa.array([spell(gap) for gap in (*GAPS, *gaps) for spell in spellings])
-        # A cell such as 1,234, read before anything told which mark it has.
-        self.doubtful: str | None = None
+    def __init__(self, mark: str | None, gap_words: Iterable[str] = ()) -> None:
+        self.mark = mark
+        self._gaps = pa.array([*GAPS, *map(str.lower, gap_words)])
+        # A cell such as 1,234, by the mark in it, read before anything told what that mark means.
+        self.ambiguous: dict[str, str] = {}
 
-    def read(self, cells: pa.Array, expect_words: bool = True) -> tuple[np.ndarray, np.ndarray]:
-        """The values, NaN where there is none, and which cells hold a word instead."""
+    def are_gaps(self, cells: pa.Array) -> np.ndarray:
+        return _mask(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), self._gaps))
+
+    def read(
+        self, cells: pa.Array, plain_columns: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The values, NaN where there is none, and the places of the cells that hold words.
+
+        Plain numbers such as -1.5 are converted many times as fast as the rest. `plain_columns`
+        says for which cells of a row that is worth trying, and is kept up to date.
+        """
+        offsets, text = bytes_of(cells)
+        if b" " in text:
+            offsets, text = bytes_of(cells := pc.utf8_trim_whitespace(cells))
+        for part in (cells[: MARK_SAMPLE // 4], cells):
+            if self.mark is None and (b"." in text or b"," in text):
+                self._settle_mark(part)
+        plain_columns = np.ones(1, dtype=bool) if plain_columns is None else plain_columns
+        filled = offsets[1:] > offsets[:-1]
+        last_bytes = np.frombuffer(text or b" ", np.uint8).take(offsets[1:] - 1)
+        ends_in_digit = filled & (last_bytes >= ord("0")) & (last_bytes <= ord("9"))
+        plain = ends_in_digit.reshape(-1, len(plain_columns)) & plain_columns
+        text = text.translate(_SWAP_MARKS) if self.mark == "," else text
+        try:
+            values = _floats(_masked(offsets, text, plain))
+        except pa.ArrowInvalid:
+            fits = matches(_masked(offsets, text, plain), _PLAIN).reshape(plain.shape)
+            plain_columns &= (fits == plain).all(axis=0)
+            values = _floats(_masked(offsets, text, plain := fits))
+        if not len(others := np.flatnonzero(filled & ~plain.ravel())):
+            return values, others
+        kinds = cells.take(others).dictionary_encode()
+        kind_values, kind_is_word = self._read_any(kinds.dictionary)
+        values[others] = kind_values[kinds.indices]
+        return values, others[kind_is_word[kinds.indices]]
+
+    def _read_any(self, cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         cells = pc.utf8_trim_whitespace(cells)
-        cells = pc.if_else(pc.is_in(cells, self._gaps), None, cells)
-        if self.mark is None:
-            self._settle_mark(cells)
-        mark = self.mark or "."
-        if not expect_words and (values := _plain_numbers(cells, mark)) is not None:
-            return values, np.zeros(len(values), dtype=bool)
-        cells = pc.utf8_normalize(cells, "NFKC")
-        fits = pc.match_substring_regex(cells, PATTERNS[mark])
-        grouping = f"[{SPACES}+{',' if mark == '.' else '.'}]"
-        digits = pc.replace_substring_regex(pc.if_else(fits, cells, None), grouping, "")
+        if not bytes_of(cells)[1].isascii():
+            # Full-width digits become ordinary ones; a footnote's ² must not.
+            unusual = matches(cells, r"[^ -~]") & ~matches(cells, r"\p{No}")
+            usual = pc.utf8_normalize(cells.filter(unusual), "NFKC")
+            cells = pc.replace_with_mask(cells, pa.array(unusual), usual)
+        is_gap = self.are_gaps(cells)
+        fits = matches(cells, PATTERNS[self.mark or "."]) & ~is_gap
+        digits = cells.filter(fits)
+        digits = pc.replace_substring_regex(
+            digits, f"[{SPACES}+{'.' if self.mark == ',' else ','}]", ""
+        )
         digits = pc.replace_substring_regex(pc.replace_substring(digits, ",", "."), "[−–]", "-")
-        values = _floats(digits)
-        words = _mask(pc.invert(fits)) | np.isinf(values)
-        return np.where(words, np.nan, values), words
+        values = np.full(len(cells), np.nan)
+        values[fits] = _floats(digits)
+        return values, ~fits & ~is_gap
 
     def _settle_mark(self, cells: pa.Array) -> None:
-        marked = cells.filter(pc.or_(*(pc.match_substring(cells, mark) for mark in PATTERNS)))
-        point, comma = (_mask(pc.match_substring_regex(marked, each)) for each in PATTERNS.values())
+        offsets, text = bytes_of(cells)
+        marks = np.flatnonzero(np.frombuffer(text.replace(b",", b"."), np.uint8) == ord("."))
+        marks = marks[:: 1 + len(marks) // MARK_SAMPLE]
+        marked = pc.utf8_trim_whitespace(cells.take(np.searchsorted(offsets, marks, "right") - 1))
+        point, comma = (matches(marked, pattern) for pattern in PATTERNS.values())
         if (point != comma).any():
             self.mark = "." if point.sum() >= comma.sum() else ","
-        if not self.doubtful and self._delimiter != "," and self.mark is None:
-            either = [
-                each
-                for each in marked.filter(point)[:1000].to_pylist()
-                if "," in each or self._delimiter == ";"
-            ]
-            self.doubtful = either[0] if either else None
-
-    def check_no_doubt(self) -> None:
-        if self.doubtful and self.mark != ".":
-            raise ValueError(
-                f"cannot tell whether {self.doubtful!r} has a decimal mark or a thousands "
-                "separator; say which the decimal mark is, with decimal: '.' or decimal: ','"
-            )
+        for cell in marked.filter(point)[:100].to_pylist() if self.mark is None else []:
+            self.ambiguous.setdefault("," if "," in cell else ".", cell)
 
 
-def _plain_numbers(cells: pa.Array, mark: str) -> np.ndarray | None:
-    """For the usual block of plain numbers, which needs no pattern matched against each cell."""
-    if mark == ",":
-        if pc.any(pc.match_substring(cells, ".")).as_py():
-            return None
-        cells = pc.replace_substring(cells, ",", ".")
-    try:
-        values = _floats(cells)
-    except pa.ArrowInvalid:
-        return None
-    return None if np.isinf(values).any() else values
+def _masked(offsets: np.ndarray, text: bytes, kept: np.ndarray) -> pa.Array:
+    """The cells, with all but those kept made null. No text is copied."""
+    buffers = np.packbits(kept, axis=None, bitorder="little"), offsets, text
+    return pa.Array.from_buffers(pa.string(), kept.size, list(map(pa.py_buffer, buffers)))
 
 
 def _floats(cells: pa.Array) -> np.ndarray:
-    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 
 def _mask(booleans: pa.Array) -> np.ndarray:
-    return booleans.fill_null(False).to_numpy(zero_copy_only=False)
+    return booleans.fill_null(False).to_numpy(zero_copy_only=False, writable=True)

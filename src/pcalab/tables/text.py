@@ -1,7 +1,7 @@
 """A file's bytes as text."""
 
-import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,9 +10,15 @@ from typing import BinaryIO
 
 import chardet
 
+from pcalab.tables.doubts import InDoubt
+
 # A table of numbers has too little text to tell further code pages apart.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 SAMPLE_BYTES = 20_000_000
+
+
+class NotText(ValueError):
+    pass
 
 
 class FileError(ValueError):
@@ -32,6 +38,9 @@ def blaming(source: Path | list[list[str]]) -> Iterator[None]:
         yield
     except FileError:
         raise
+    except InDoubt as error:
+        error.file = error.file or str(path)
+        raise
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise FileError(f"{path}: cannot read the file: {cause}") from None
@@ -39,10 +48,7 @@ def blaming(source: Path | list[list[str]]) -> Iterator[None]:
         raise FileError(f"{path}: {error}") from None
 
 
-def decoded(
-    raw: BinaryIO, compressed: bool = False, encoding: str | None = None
-) -> io.TextIOWrapper:
-    content = gzip.GzipFile(fileobj=raw) if compressed else raw
+def decoded(content: BinaryIO, encoding: str | None = None) -> io.TextIOWrapper:
     sample = content.read(SAMPLE_BYTES)
     content.seek(0)
     found = (
@@ -50,7 +56,7 @@ def decoded(
         or chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=SAMPLE_BYTES)["encoding"]
     )
     if found is None:
-        raise ValueError("this is not a text file; save it as text, in UTF-8")
+        raise NotText("this is not a text file; save it as text, in UTF-8")
     # Plain ASCII so far is most likely to go on as UTF-8.
     return io.TextIOWrapper(content, "utf-8" if found == "ascii" else found, errors="replace")
 
@@ -60,3 +66,9 @@ def read_text(path: Path, max_megabytes: int) -> str:
         if path.stat().st_size > max_megabytes * 1e6:
             raise ValueError(f"the file is larger than the limit of {max_megabytes} MB")
         return decoded(raw).read().replace("\xa0", " ")
+
+
+def is_web_page(start: bytes) -> bool:
+    return bool(
+        re.match(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body|table)", start)
+    )

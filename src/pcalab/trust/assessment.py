@@ -49,6 +49,7 @@ def assess(
         raise ValueError(f"target_overlap must be between 0 and 1, not {target_overlap!r}")
     if samples is None:
         values, _ = as_table(X, "X")
+        _check_several(values.shape[1])
         fit = pca(
             X, default_components(*values.shape) if components is None else components, standardize
         )
@@ -59,6 +60,7 @@ def assess(
         if samples < 2 or samples % 1:
             raise ValueError(f"samples must be a whole number from 2, not {samples!r}")
         matrix, _ = as_covariance(X, None)
+        _check_several(len(matrix))
         matrix = correlation_of(matrix) if standardize else matrix
         fit = pca_from_covariance(matrix, components)
         judgement = judge_matrix(matrix, int(samples), target_overlap)
@@ -67,6 +69,11 @@ def assess(
         outlier = X.index[outlier]
     columns = component_columns(fit.variances, fit.explained, judgement, f"at index {outlier}")
     return Assessment(pd.DataFrame(columns), outlier)
+
+
+def _check_several(variables: int) -> None:
+    if variables < 2:
+        raise ValueError("X has only one variable, so no direction to judge; give at least 2")
 
 
 def default_components(n: int, p: int) -> int:

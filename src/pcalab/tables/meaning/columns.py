@@ -1,58 +1,52 @@
-"""Which columns are variables, and which name the rows."""
+"""Which columns are variables, and which name the rows. A name only supports what values show."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from enum import StrEnum
 
 import numpy as np
-import pyarrow as pa
 
 from pcalab.tables.cells import Cells
-from pcalab.tables.numerals import WITH_UNIT, looks_numeric, tidy
+from pcalab.tables.meaning.gap_codes import SCALE_LEVELS
+from pcalab.tables.meaning.header import YEARS
+from pcalab.tables.numerals import DATE, NEARLY_A_NUMBER, NUMERAL, matches
 
-SAVED_INDEX = re.compile(
-    r"X|V1|\.\.\.1|#|(?i:unnamed: \d+(\.\d+)?|index|idx|level_0|row ?(names?|number|no)?)"
-)
-POSTAL = re.compile(r"(?i:(.*[\W_])?(zip|plz|(zip|post|postal)[ _]?code|fips))")
-ID = re.compile(
-    r"(?i:(.*[\W_])?(id|uid|pid)|id[\W_].*|subj(ect)?|participant|respondent|patient)"
-    rf"|.*[a-z](ID|Id)|{POSTAL.pattern}"
-)
-# These words may also name a measurement, so the values must look like serial numbers too.
-SERIAL = re.compile(
-    r"(.*[\W_])?(no|nr|num|number|code|key|case|obs|observation|record|sample|student|person"
-    r"|seqn?|\w+id)\.?",
-    re.I,
-)
-CLOCK = re.compile(
-    r"(time|t|epoch|period|week|day|hour)([\W_]+(m?s|sec|min|h|days?|utc)\W*)?", re.I
-)
-STAMP = re.compile(r"(.*[\W_])?(date|datum|datetime|timestamp|time)", re.I)
-CALENDAR = {
-    re.compile(r"((?!.*per).*[\W_])?(year|yr|jahr|année|año)", re.I): (1000, 2200),
-    re.compile("month|mo", re.I): (1, 12),
-    re.compile("day", re.I): (1, 31),
-    re.compile("hour", re.I): (0, 24),
+_ENDING = r"(?!.*(per|to)[\W_])(.*[\W_])?"
+_HINTS = {
+    "nameless": r"|\.\.\.1|unnamed: \d+(\.\d+)?|level_0|row ?names?",
+    "counter": r"(?-i:X|V1)",
+    "variable": r"(?-i:[xyz]\d*)",
+    "postcode": rf"{_ENDING}(zip|plz|(zip|post|postal)[ _]?code|fips)",
+    "id": rf"{_ENDING}u?id|id[\W_]\D+|.*(?-i:[a-z]I[Dd])"
+    r"|(subj(ect)?|participant|respondent|patient)([\W_]?(no|nr|num|number|code)\.?)?",
+    "calendar": "month|day|hour",
+    "clock": r"(time|t|epoch|period|week|day|hour)([\W_]+(m?s|sec|min|h|days?|utc)\W*)?",
+    "year": rf"{_ENDING}(year|yr|jahr|année|año)",
+    "stamp": rf"{_ENDING}(dat(e|um)|datetime|timestamp|time)",
+    "serial": rf"#|index|idx|row|{_ENDING}(no|nr|num|number|code|key|case|obs|observation|record"
+    r"|sample|student|person|seqn?|\w+id)\.?",
+    "group": "label|class|group|batch|condition|treatment|phenotype|sex",
 }
-# Columns that a program adds beside the measurements, by a column that gives the program away.
+HINTS = re.compile("|".join(f"(?P<{hint}>{words})" for hint, words in _HINTS.items()), re.I)
+CALENDAR = {"month": (1, 12), "day": (1, 31), "hour": (0, 24)}
+# Columns that a program adds beside the measurements, after those that give the program away.
 BOOKKEEPING = {
-    "Geneid": {"Chr", "Start", "End", "Strand", "Length"},
-    "ResponseId": {
-        "Status",
-        "Progress",
-        "Duration (in seconds)",
-        "Finished",
-        "LocationLatitude",
-        "LocationLongitude",
-    },
+    "Geneid": "Chr|Start|End|Strand|Length",
+    "ResponseId": r"Status|Progress|Duration \(in seconds\)|Finished|Location(Lat|Long)itude",
+    "IID PAT MAT": "FID|PAT|MAT|SEX|PHENOTYPE",
 }
-DATE = re.compile(
-    r"(\d{4}-\d\d|\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}"
-    r"|(\d\d? )?[A-Za-z]{3,9}\.?( \d\d?,?)? \d{4})([ T]\d\d?:\d\d.*)?"
-)
-NEARLY_A_NUMBER = re.compile(r"[^\w]{0,3}[\d.,]+[^\w]{0,3}")
-UNSPLIT = re.compile(r"\d[;\t|] ?-?\d")
+GAP_LIKE = r"(?i:^\W+$|^(dk|n\.?d\.?|bdl)$|lo[dq]$|miss|refus|know|answer|skip|applicable)"
+# Times as numbers: years, a spreadsheet's days since 1900, and seconds since 1970.
+FIRST_NAMED_YEAR, SPREADSHEET_DAYS, FIRST_SECOND = 1000, (15_000, 60_000), 1e8
+# No measurement keeps to a pattern for this many rows; nor for the second, in a nameless column.
+LONG_PATTERN, NAMELESS_PATTERN = 20, 8
+# Steps are even if they differ by at most this share. Serial numbers may start from this size.
+EVEN, OFFSET, LONG_CODE = 0.01, 100, 10_000
+# A column has at most so many words for a gap. Words below this share of it are strays.
+MOST_GAP_WORDS, STRAY_SHARE = 5, 0.1
+# In a wide table, only so many columns at the left and at the right may be no variables.
+LEFT_COLUMNS, RIGHT_COLUMNS = 500, 20
+SAMPLED, DISTINCT_LABELS, LONGEST_LABEL = 200, 0.9, 60
 
 
 class Role(StrEnum):
@@ -63,187 +57,158 @@ class Role(StrEnum):
     INDEX = "index"
     IDENTIFIER = "identifier"
     BOOKKEEPING = "bookkeeping"
-    # Mostly numbers, with a word among them.
-    MIXED = "mixed"
+    # Its name says that it is no variable, and its values do not tell.
+    UNSURE = "unsure"
+
+
+NUMERIC = (Role.VARIABLE, Role.UNSURE)
+
+
+def hint_of(name: str) -> str | None:
+    return found.lastgroup if (found := HINTS.fullmatch(name)) else None
 
 
 def roles(cells: Cells) -> list[Role]:
-    """One for each column. Columns whose cells all carry one unit are turned into numbers."""
-    count, width = cells.numbers.shape
-    step = max(1, 4_000_000 // width)
-    gaps = sum(np.isnan(cells.numbers[at : at + step]).sum(axis=0) for at in range(0, count, step))
-    numbers = count - np.asarray(gaps)
-    words = np.bincount(cells.word_columns, minlength=width)
-    first = int(np.argmax(numbers + words > 0))
-    added = {name for sign, names in BOOKKEEPING.items() if sign in cells.names for name in names}
-    # Unnamed columns before the first name are a saved index, however many levels it has.
-    first_named = next((column for column, name in enumerate(cells.names) if name), 0)
+    """One for each column. A variable may have stray words among its numbers."""
+    (numbers, words), names = cells.counts(), cells.names
+    judged = [*range(len(names))[:LEFT_COLUMNS], *range(len(names))[-RIGHT_COLUMNS:]]
+    hints = {column: hint_of(names[column]) for column in judged}
+    added = [its for sign, its in BOOKKEEPING.items() if set(sign.split()).issubset(names)]
+    # Nameless columns before the first name are a saved index, however many levels it has.
+    first_named = next((column for column, hint in hints.items() if hint != "nameless"), 0)
+    first = max(first_named, int(np.argmax(numbers > words)))
+    # A word that stands among the numbers of several columns marks a gap.
+    strays = (cells.words.in_column(c)[1] for c in np.flatnonzero(numbers * words)[:SAMPLED])
+    uses = Counter(word for its in strays for word in its[:SAMPLED].unique().to_pylist())
     found = []
-    for column, name in enumerate(cells.names):
-        if name in added:
-            found.append(Role.BOOKKEEPING)
+    for column, name in enumerate(names):
+        role = Role.VARIABLE if numbers[column] else Role.EMPTY
+        if added and re.fullmatch("|".join(added), name):
+            role = Role.BOOKKEEPING
         elif column in cells.category_columns:
-            found.append(Role.TEXT)
-        elif column in cells.index_columns or (
-            column < first_named and numbers[column] > words[column]
-        ):
-            dated = words[column] and _role_with_words(cells, column, 0) == Role.DATE
-            found.append(Role.DATE if dated else Role.INDEX)
+            role = Role.TEXT
         elif words[column]:
-            found.append(_role_with_words(cells, column, numbers[column]))
-        elif not numbers[column]:
-            found.append(Role.EMPTY)
-        else:
-            found.append(_numeric_role(name, cells.numbers[:, column], column == first))
+            role = _role_with_words(cells, column, hints.get(column), uses)
+        elif numbers[column] and column in hints:
+            role = _numeric_role(name, hints[column], cells.numbers[:, column], column <= first)
+        is_index = column < first_named or column in cells.index_columns
+        found.append(Role.INDEX if is_index and role in (*NUMERIC, Role.IDENTIFIER) else role)
+    # A month is in no doubt beside its year or its day.
+    dated = [c for c, hint in hints.items() if found[c] == Role.DATE or hint == "calendar"]
+    for column in dated if len(dated) > 1 else []:
+        found[column] = Role.DATE if found[column] == Role.UNSURE else found[column]
     return found
 
 
-def _role_with_words(cells: Cells, column: int, numbers: int) -> Role:
-    places = np.flatnonzero(cells.word_columns == column)
-    sample = list(map(tidy, cells.words.take(places[:200]).to_pylist()))
-
-    def share(test: Callable[[str], object]) -> float:
-        return sum(map(bool, map(test, sample))) / len(sample)
-
-    if ID.fullmatch(cells.names[column]):
+def _role_with_words(cells: Cells, column: int, hint: str | None, uses: Counter[str]) -> Role:
+    words, values = cells.words.in_column(column)[1], cells.numbers[:, column]
+    sample, values = words[:SAMPLED], values[~np.isnan(values)]
+    share, is_whole = len(words) / (len(words) + len(values)), not np.any(values % 1)
+    if share > 0.5 and matches(sample, DATE).mean() > 0.5:
+        return Role.DATE
+    if hint in ("id", "postcode") and is_whole:
         return Role.IDENTIFIER
-    if numbers >= len(places):
-        return Role.MIXED
-    if share(DATE.fullmatch) > 0.5:
-        return Role.DATE
-    if share(looks_numeric) > 0.5:
-        return _without_unit(cells, column)
-    if share(UNSPLIT.search) > 0.5 and not cells.names[column]:
-        raise ValueError(
-            f"found cells such as {sample[0][:40]!r}; say what separates them with delimiter:"
-        )
-    # Numbers among <0.5 and (3.1), or among many a "n.d.", are still a variable.
-    nearly = share(NEARLY_A_NUMBER.fullmatch) > 0.5 and numbers > 0
-    return Role.MIXED if nearly or (column and 3 * numbers >= len(places)) else Role.TEXT
-
-
-def _without_unit(cells: Cells, column: int) -> Role:
-    """Reads a column such as 12%, 15% or $3, $4; cells without its usual unit stay words."""
-    rows, words = cells.words_in(column)
-    matches = [WITH_UNIT.fullmatch(word) for word in words]
-    units = [(found[2], (found[4] or "").strip()) if found else None for found in matches]
-    unit, uses = Counter(units).most_common(1)[0]
-    if 2 * uses <= len(words):
-        return Role.TEXT
-    bare = [
-        found[1] + found[3] if found and its == unit else "?"
-        for found, its in zip(matches, units, strict=True)
-    ]
-    cells.numbers[rows, column], left = cells.reader.read(pa.array(bare))
-    cells.reader.check_no_doubt()
-    cells.word_columns[np.flatnonzero(cells.word_columns == column)[~left]] = -1
-    return Role.MIXED if left.any() else Role.VARIABLE
-
-
-def _are_dates(values: np.ndarray) -> bool:
-    """Written as 20241231."""
-    year, month, day = values // 10_000, values // 100 % 100, values % 100
-    valid = (abs(year - 2000) <= 100) & np.isin(month, range(1, 13)) & np.isin(day, range(1, 32))
-    return len(values) > 3 and bool(valid.all())
-
-
-def _numeric_role(name: str, values: np.ndarray, is_first: bool) -> Role:
-    if 19000101 <= values[0] <= 21001231 and _are_dates(values[~np.isnan(values)]):
-        return Role.DATE
-    # Under a name, 20 steps of exactly 1 are no measurement; fewer may be an example's x.
-    counts_up = len(values) >= (20 if name else 8) and values[1] - values[0] == 1
-    if counts_up and (name or is_first) and np.all(np.diff(values) == 1) and not _is_clock(name):
-        return Role.INDEX
-    patterns = (ID, SERIAL, SAVED_INDEX, CLOCK, STAMP, *CALENDAR)
-    if not name or not any(pattern.fullmatch(name) for pattern in patterns):
+    if not len(levels := np.unique(values)):
+        return Role.VARIABLE if matches(sample, NUMERAL).mean() > 0.5 else Role.TEXT
+    is_shared = np.array([uses[word] > 1 for word in sample.to_pylist()])
+    if np.mean(matches(sample, f"{NEARLY_A_NUMBER}|{GAP_LIKE}") | is_shared) >= 0.5:
         return Role.VARIABLE
-    values = values[~np.isnan(values)]
-    if _holds_times(name, values):
-        return Role.DATE
-    if np.any(values % 1):
+    # Levels such as 4, f and r, or names of which some are numbers; but no ratings with a gap.
+    is_category = len(levels) <= min(SCALE_LEVELS, (len(values) + 1) / 2)
+    is_rating = len(levels) > 3 and np.all(np.diff(levels) == 1)
+    is_text = is_category or len(sample.unique()) > MOST_GAP_WORDS
+    least = STRAY_SHARE if (is_whole or is_category) and not is_rating else 0.5
+    return Role.TEXT if is_text and share > least else Role.VARIABLE
+
+
+def _numeric_role(name: str, hint: str | None, values: np.ndarray, leads: bool) -> Role:
+    """`leads` says that no column of numbers comes before it."""
+    head = values[:LONG_PATTERN].tolist()
+    looks_measured = head[0] % 1 > 0 or (head[0] < YEARS[0] and len(set(head)) < len(head))
+    if looks_measured and not leads and not hint:
         return Role.VARIABLE
-    distinct = len(np.unique(values)) == len(values)
-    dense, rising = np.ptp(values) < 2 * len(values), np.all(np.diff(values) > 0)
-    serial = (
-        distinct
-        and "per" not in name
-        and ((dense and len(values) >= 10) or (rising and (dense or is_first)))
-    )
-    if ID.fullmatch(name) or (SERIAL.fullmatch(name) and serial):
-        return Role.IDENTIFIER
-    counting = np.array_equal(values, np.arange(len(values)) + (values[0] == 1))
-    if SAVED_INDEX.fullmatch(name) and (counting if name in ("X", "V1") else distinct):
-        return Role.INDEX
-    return Role.VARIABLE
-
-
-def _is_clock(name: str) -> bool:
-    return any(pattern.fullmatch(name) for pattern in (CLOCK, *CALENDAR))
-
-
-def _holds_times(name: str, values: np.ndarray) -> bool:
-    low, high, whole = values.min(), values.max(), not np.any(values % 1)
-    if any(
-        word.fullmatch(name) and whole and a <= low <= high <= b
-        for word, (a, b) in CALENDAR.items()
-    ):
-        return True
-    # Seconds since 1970, or a spreadsheet's days since 1900.
-    is_date = re.search("dat(e|um)", name, re.I) and "to_date" not in name.lower().replace(" ", "_")
-    if STAMP.fullmatch(name) and (low > 1e8 or (is_date and 15_000 < low <= high < 60_000)):
-        return True
+    values = values[known := np.flatnonzero(~np.isnan(values))]
+    if not (steps := np.diff(values) / np.diff(known)).any():
+        return Role.VARIABLE
+    is_even, is_whole = np.ptp(steps) <= EVEN * abs(steps[0]), not np.any(values % 1)
     # A time that only rises may still be a result that the table was sorted by.
-    steps = np.diff(values)
-    ordered = len(values) > 3 and bool(np.all(steps >= 0) or np.all(steps <= 0))
-    return bool(
-        _is_clock(name) and ordered and (low == 0 or np.ptp(steps) <= 0.01 * abs(steps.mean()))
-    )
+    is_time = is_even or (values.min() == 0 and (np.all(steps >= 0) or np.all(steps <= 0)))
+    is_time &= len(values) > 3 and hint in ("clock", "calendar", "year")
+    if is_time or _are_dates(name, hint, values, is_whole):
+        return Role.DATE
+    is_axis = is_even and leads and hint not in ("nameless", "variable")
+    is_axis |= is_even and steps[0] == 1 and is_whole and (leads or name != "")
+    needed = 2 if hint == "counter" and values[0] in (0, 1) and steps[0] == 1 else LONG_PATTERN
+    if is_axis and len(values) >= (needed if name else NAMELESS_PATTERN):
+        return Role.INDEX
+    low, high = CALENDAR.get(name.lower(), (0, -1))
+    if is_whole and low <= values.min() <= values.max() <= high:
+        counts_round = np.all((steps >= 0) | (np.diff(values) <= -np.ptp(values) / 2))
+        return Role.DATE if counts_round else Role.UNSURE
+    return _identifier_role(hint, values, leads) if is_whole else Role.VARIABLE
 
 
-def label_column(cells: Cells, found: list[Role], least_distinct: float = 0.9) -> int | None:
+def _are_dates(name: str, hint: str | None, values: np.ndarray, is_whole: bool) -> bool:
+    low, high = values.min(), values.max()
+    is_day = "dat" in name.lower() and SPREADSHEET_DAYS[0] < low <= high < SPREADSHEET_DAYS[1]
+    if hint in ("stamp", "clock") and (low > FIRST_SECOND or is_day):
+        return True
+    if not is_whole or low < FIRST_NAMED_YEAR or (len(values) <= 3 and not hint):
+        return False
+    if high <= YEARS[1]:  # years follow each other, in the rows or as the levels of a panel
+        levels, counts = np.unique(values, return_counts=True)
+        in_turn = np.ptp(counts) == 0 or np.all(np.diff(values) >= 0)
+        return bool(
+            hint == "year" or (low >= YEARS[0] and in_turn and not np.diff(levels, 2).any())
+        )
+    dates = values * 100 + 1 if high < 1e6 else values  # as 202412 or 20241231
+    parts = [(dates // 10_000, YEARS), (dates // 100 % 100, (1, 12)), (dates % 100, (1, 31))]
+    return all(first <= part.min() and part.max() <= last for part, (first, last) in parts)
+
+
+def _identifier_role(hint: str | None, values: np.ndarray, leads: bool) -> Role:
+    """Measurements that crowd a narrow range repeat, some often and the outer ones seldom."""
+    levels, counts = np.unique(values, return_counts=True)
+    low, span, steps = levels[0], np.ptp(levels), np.diff(values)
+    is_distinct, is_dense, rises = counts.max() == 1, span < 2 * len(levels), np.all(steps >= 0)
+    is_many = (is_long := len(values) >= LONG_PATTERN) and len(levels) > SCALE_LEVELS
+    is_code = low >= LONG_CODE and len(f"{low:.0f}") == len(f"{levels[-1]:.0f}")
+    is_serial = is_distinct and (len(values) ** 2 > LONG_PATTERN * span or np.all(steps == 1))
+    if hint in ("id", "postcode") and span > 1:
+        in_runs = rises or (is_many and np.mean((steps == 0) | (steps == 1)) > 0.5)
+        is_numbered = (is_long and np.ptp(counts) == 0) or (len(levels) > SAMPLED and low <= 1)
+        is_numbered |= (is_many and counts.min() > 1) or (low >= OFFSET and low > 10 * span)
+        is_numbered |= leads and (len(levels) >= DISTINCT_LABELS * len(values) or low >= OFFSET)
+        return Role.IDENTIFIER if in_runs or is_numbered or is_code or is_serial else Role.UNSURE
+    if hint == "serial" and is_distinct and (is_code or is_serial or leads):
+        return Role.IDENTIFIER if is_code or is_serial or rises else Role.UNSURE
+    is_numbered = is_many and is_dense and np.ptp(counts) == 0
+    is_sure = is_numbered and ((leads and rises) or (is_distinct and low > span))
+    return Role.IDENTIFIER if is_sure else Role.VARIABLE
+
+
+def label_column(cells: Cells, found: list[Role], distinct: float = DISTINCT_LABELS) -> int | None:
     """The column that best names the rows: one that is no variable, and seldom repeats."""
     order = [Role.IDENTIFIER, Role.TEXT, Role.DATE, Role.INDEX]
-    candidates = [column for column, role in enumerate(found) if role in order][:12]
-    leading = candidates[:1] if candidates and found[candidates[0]] != Role.INDEX else []
-    ranked = leading + sorted(candidates, key=lambda column: order.index(found[column]))
-    # A postcode tells where a row is from, and names it only for want of anything better.
-    for column in sorted(ranked, key=lambda column: bool(POSTAL.fullmatch(cells.names[column]))):
-        text = cells.text(column)
-        if (
-            len(set(text)) >= least_distinct * len(text)
-            and np.median([len(each) for each in text[:200]]) <= 60
-        ):
+    columns = [column for column, role in enumerate(found) if role in order][:RIGHT_COLUMNS]
+
+    def rank(column: int) -> tuple[bool, bool, int]:
+        """A postcode tells where a row is from, and names it only for want of anything better."""
+        is_later = column != columns[0] or found[column] == Role.INDEX
+        return hint_of(cells.names[column]) == "postcode", is_later, order.index(found[column])
+
+    for column in sorted(columns, key=rank):
+        labels = cells.column(column, as_written=True)
+        length = np.median([len(str(each)) for each in labels[:SAMPLED].to_pylist()])
+        if length <= LONGEST_LABEL and len(labels.unique()) >= distinct * len(labels):
             return column
     return None
 
 
-def column_names(cells: Cells, found: list[Role]) -> list[str]:
-    """Variables without a name are V1, V2 and so on; other such columns go by their place."""
-    variables = np.cumsum([role in (Role.VARIABLE, Role.MIXED) for role in found])
-    fallback = [
-        f"V{count}" if role in (Role.VARIABLE, Role.MIXED) else f"column {place}"
-        for place, (role, count) in enumerate(zip(found, variables, strict=True), 1)
-    ]
-    return distinct([name or other for name, other in zip(cells.names, fallback, strict=True)], "V")
-
-
-def distinct(names: list[str], stem: str) -> list[str]:
-    """Numbers the names that are blank, and those that repeat."""
-    seen: Counter[str] = Counter()
-    taken, result = set(names), []
-    for place, name in enumerate(names, 1):
-        name = new = name or f"{stem}{place}"
-        seen[name] += 1
-        while seen[name] > 1 and (new := f"{name} ({seen[name]})") in taken:
-            seen[name] += 1
-        result.append(new)
-    return result
-
-
-def stray_word(cells: Cells, column: int, cure: str = "") -> ValueError:
-    rows, words = cells.words_in(column)
-    more = f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
-    return ValueError(
-        f"{cells.where(rows[0], column)}: found {words[0][:40]!r}{more} where a number such as "
-        f"1{cells.reader.mark or '.'}5 was expected; correct it{cure}"
-    )
+def class_variables(values: np.ndarray, names: list[str]) -> list[int]:
+    """In a transposed table, the first variables if they sort the observations into groups."""
+    most, levels = min(SCALE_LEVELS, len(values) / 2), map(np.unique, values.T[:SAMPLED])
+    coarse = [1 < len(its) <= most and not np.any(its % 1) for its in levels]
+    leading = [*coarse, False].index(False)
+    stand_out = sum(coarse) == leading < len(coarse) / 2
+    return [each for each in range(leading) if stand_out or hint_of(names[each]) == "group"]

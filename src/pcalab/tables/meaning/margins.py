@@ -1,114 +1,135 @@
-"""The notes and the summary rows at a table's ends, which are no observations."""
+"""The rows that are no observations: comments, notes, further headers, and odd rows at the ends."""
 
 import re
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
 
 import numpy as np
 
-from pcalab.tables.cells import Cells
-from pcalab.tables.names import matching
+from pcalab.tables.cells import Cells, extremes, take
+from pcalab.tables.meaning.header import COMMENT, in_order
+from pcalab.tables.meaning.summaries import LONG_TABLE, MOST_ROWS, last_summaries, named
+from pcalab.tables.numerals import DATE, NEARLY_A_NUMBER, matches
 
-TOTAL = r"(grand |sub|col\w* )?(totals?|sums?|summe|gesamt|means?|averages?|avg)"
-SUMMARY = re.compile(
-    rf"({TOTAL}|all|medians?|m|sd|std?\.? ?(dev\w*\.?)?|standard dev\w*"
-    r"|var\w*|min\w*|max\w*|n|count)\W*(\(.*\))?",
-    re.I,
-)
 # The tallies of unassigned reads that HTSeq and STAR put among the genes.
-UNASSIGNED = re.compile(
-    r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|N_(unmapped|multimapping|noFeature|ambiguous)"
+TALLY = re.compile(
+    r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)"
 )
-MOST_ROWS, JUDGED_COLUMNS = 30, 20
+# A row is judged by this many of its numbers, and its label is compared with this many others.
+JUDGED_COLUMNS, COMPARED = 10, 200
+# A row is out of scale if each number lies this many ranges of the others beyond them or, among
+# positive numbers, is this many times as large or as small. It takes so many other rows to tell.
+FAR_RANGES, FAR_RATIO, FEWEST_OTHERS = 5, 20, 4
+MOST_HEADER_ROWS = 3
+OUT_OF_SCALE = "is far out of scale with the others"
+
+# A row; whether it is clearly no observation; and what it is, or seems to be.
+OddRow = tuple[int, bool, str]
 
 
-def trim(cells: Cells, is_matrix: bool = False, excluded: Sequence[str] = ()) -> None:
-    """A row with a summary's label must also have a summary's values, or else it is refused."""
-    start, stop = 0, len(cells.numbers)
-    while stop > max(1, len(cells.numbers) - MOST_ROWS) and _is_note(cells, stop - 1):
-        stop -= 1
-    last = stop
-    while stop > max(2, last - MOST_ROWS) and _label(cells, stop - 1, SUMMARY, UNASSIGNED):
-        stop -= 1
-    while start < min(stop - 2, MOST_ROWS) and _label(cells, start, SUMMARY, UNASSIGNED):
-        start += 1
-    if not is_matrix:
-        body = cells.numbers[start:stop, :JUDGED_COLUMNS]
-        if stop == last and _sums_up(body):
-            stop -= 1
-        # Labelled rows that turn out to be ordinary ones, such as the state SD, join the body.
-        while (
-            stop < last
-            and _label(cells, stop, SUMMARY)
-            and _is_ordinary(cells, stop, body, excluded)
-        ):
-            stop += 1
-        while start and _is_ordinary(cells, start - 1, body, excluded):
-            start -= 1
-    for row in (*range(start), *range(stop, len(cells.numbers))):
-        cells.skipped.append(
-            " ".join(cells.row_text(row)) or f"{cells.line_word} {cells.lines[row]}"
-        )
-    cells.keep_rows(start, stop)
+def comments(cells: Cells) -> Iterator[OddRow]:
+    rows, words = cells.words.in_column(0)
+    marked = rows[matches(words, COMMENT)]
+    has_numbers = ~np.isnan(cells.numbers[marked]).all(axis=1)
+    is_clear = ~has_numbers | np.isin(marked, rows[matches(words, r"^#(\s|$)")])
+    # Where most rows start with #, it is part of their labels, as in #1 or #ff0000.
+    for place in np.flatnonzero(~has_numbers | (2 * has_numbers.sum() <= len(cells.lines))):
+        yield marked[place], is_clear[place], "a comment" if is_clear[place] else "may be a comment"
 
 
-def _label(cells: Cells, row: int, *patterns: re.Pattern[str]) -> bool:
-    """A matrix's variable may be called Total; then the header names it too."""
-    words = cells.row_text(row)[:1]
-    square = abs(len(cells.numbers) - len(cells.names)) <= 3 and _names_rows(cells)
-    return (
-        bool(words)
-        and any(each.fullmatch(words[0]) for each in patterns)
-        and not (square and words[0] in cells.names)
-        and not _recurs(cells, row)
-    )
+def notes(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
+    """Words where the numbers should be: units below the header, and notes below the table."""
+
+    def tally(row: int) -> tuple[int, int]:
+        """Numbers, among them such as <0.5, and words in place of numbers."""
+        words = [word for column, word in cells.words.in_row(row).items() if numeric[column]]
+        nearly = sum(bool(re.match(NEARLY_A_NUMBER, word)) for word in words)
+        return nearly + int(np.sum(~np.isnan(cells.numbers[row]))), len(words) - nearly
+
+    def is_note(row: int) -> bool:
+        """The label of a row of gaps is like the other labels, and follows them at once."""
+        (numbers, words), label = tally(row), cells.label(row)
+        is_odd = _shape(label) not in map(_shape, _other_labels(cells, row))
+        is_apart = cells.lines[row] > cells.lines[row - 1] + 1
+        is_prose = is_odd and numbers <= words and not numeric[0] if numbers else is_odd or is_apart
+        return bool(label and label not in cells.names and is_prose)
+
+    rows = range(len(cells.lines))
+    units = list(takewhile(lambda row: tally(row)[0] == 0 < tally(row)[1], rows[:-1]))
+    yield from ((row, True, "units or a second header") for row in units)
+    yield from ((row, True, "a note") for row in takewhile(is_note, rows[: len(units) : -1]))
 
 
-def _recurs(cells: Cells, row: int) -> bool:
-    """A label that other rows have too names a group, such as M for male."""
-    column = cells.word_columns[np.argmax(cells.word_rows == row)]
-    return cells.words_in(column)[1].count(cells.row_text(row)[0]) > 1
+def further_headers(cells: Cells, numeric: np.ndarray) -> list[int]:
+    """Rows that have different words, and nothing else, where the others have numbers."""
+    words = np.bincount(cells.words.rows[numeric[cells.words.columns]])
+    rows = np.flatnonzero(words >= max(2, numeric.sum() / 2))
+    rows = rows[np.isnan(cells.numbers[rows]).all(axis=1)].tolist()
+    names = {row: {w for c, w in cells.words.in_row(row).items() if numeric[c]} for row in rows}
+    is_name = {word: not re.match(NEARLY_A_NUMBER, word) for its in names.values() for word in its}
+    return [row for row, its in names.items() if sum(map(is_name.__getitem__, its)) == words[row]]
 
 
-def _names_rows(cells: Cells) -> bool:
-    return any(word in cells.names for word in cells.row_text(min(1, len(cells.numbers) - 1))[:1])
+def odd_ends(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
+    """Tallies, summaries and rows of codes, at the top and at the bottom."""
+    rows = range(len(cells.lines))
+    labels = cells.words.unique_in({*rows[:MOST_ROWS], *rows[-MOST_ROWS:]})
+    yield from ((r, True, "unassigned reads") for r in labels if TALLY.fullmatch(labels[r] or ""))
+    for row, is_clear, seems in odd_observations(cells.numbers, labels, numeric):
+        is_codes = seems == OUT_OF_SCALE and _is_headerlike(cells, row)
+        yield (row, True, "codes or a second header") if is_codes else (row, is_clear, seems)
+    if cells.label(0) and any(_other_labels(cells, 0)) and _is_headerlike(cells, 0):
+        yield 0, False, "has a label unlike all the others, as a row of codes has"
 
 
-def _is_note(cells: Cells, row: int) -> bool:
-    """Text without numbers, unless it is just the label of a row of gaps."""
-    words = cells.row_text(row)
-    if not np.isnan(cells.numbers[row]).all() or not 0 < len(words) < 3 or words[0] in cells.names:
-        return False
-    column = cells.word_columns[np.argmax(cells.word_rows == row)]
-    among_labels = 2 * np.sum(cells.word_columns == column) > len(cells.numbers)
-    return not among_labels or bool(re.search(r"[:*†.`]|( \S+){2}", words[0]))
+def odd_observations(
+    values: np.ndarray, labels: Mapping[int, str | None], numeric: np.ndarray | bool = True
+) -> Iterator[OddRow]:
+    """Those at either end that are summaries or out of scale. None is a label that recurs."""
+    # A column that counts the rows has no statistics, and one that stands still tells nothing.
+    steps = np.diff(values[1:-1][:MOST_ROWS], axis=0)
+    is_dull = np.all(steps == 1, axis=0) | np.all(steps == 0, axis=0)
+    columns = np.flatnonzero(numeric & ~(is_dull & (len(steps) > FEWEST_OTHERS)))
+    values = take(values, columns[:: 1 + len(columns) // JUDGED_COLUMNS], axis=1)
+    ends = range(len(values))[::-1][:MOST_ROWS], range(len(values))[:MOST_ROWS]
+    for rows, opposite in (ends, ends[::-1]) if len(columns) else ():
+        beyond = len([*takewhile(lambda row: named(labels[row])[0], opposite)])
+        body = (values if rows[0] else values[::-1])[beyond:]
+        summaries = last_summaries(body, [labels[row] for row in rows])
+        yield from ((rows[depth], *its) for depth, its in summaries.items())
+        depths = range(0 if summaries else min(MOST_HEADER_ROWS, len(body) - FEWEST_OTHERS), 0, -1)
+        far = next((k for k in depths if _are_out_of_scale(body[-k:], body[:-k])), 0)
+        yield from ((row, False, OUT_OF_SCALE) for row in rows[:far])
 
 
-def _sums_up(body: np.ndarray) -> bool:
-    """Whether the last row is the sum of the others."""
-    if len(body) < 5 or (known := ~np.isnan(body[-1]) & (body[-1] != 0)).sum() < 2:
-        return False
-    columns = (body[:, place] for place in np.flatnonzero(known))
-    return all(np.isclose(np.nansum(each[:-1]), each[-1], rtol=1e-4, atol=0) for each in columns)
+def starts_with_axis(numbers: np.ndarray, columns: list[int]) -> bool:
+    """Whether the first of these columns is in order and out of scale, as wavelengths are."""
+    values = numbers[:COMPARED, columns].T
+    return len(values) > 2 and in_order(values[0]) and _are_out_of_scale(values[:1], values[1:])
 
 
-def _is_ordinary(cells: Cells, row: int, body: np.ndarray, excluded: Sequence[str]) -> bool:
-    label, values = cells.row_text(row)[0], cells.numbers[row, :JUDGED_COLUMNS]
-    if UNASSIGNED.fullmatch(label):
-        return False
-    with warnings.catch_warnings(action="ignore"):
-        summaries = [
-            f(body, axis=0) for f in (np.nansum, np.nanmean, np.nanmedian, np.nanmin, np.nanmax)
-        ]
-        summaries += [f(body, axis=0, ddof=ddof) for f in (np.nanstd, np.nanvar) for ddof in (0, 1)]
-    summaries.append(np.sum(~np.isnan(body), axis=0))
-    known = ~np.isnan(values)
-    fits = np.isclose(summaries, values, rtol=0.02, atol=0.006)[:, known]
-    if not known.any() or fits.mean(axis=1).max() > 0.6:
-        return False
-    if re.match(rf"{TOTAL}\b", label, re.I) and not matching(excluded, [label]):
-        raise ValueError(
-            f"{cells.line_word} {cells.lines[row]}: {label!r} is not the sum or mean of the other "
-            f"rows; if it is a summary all the same, give exclude: {label}, and if not, rename it"
-        )
-    return True
+def _are_out_of_scale(rows: np.ndarray, body: np.ndarray) -> bool:
+    low, high = extremes(body[::-1][:: 1 + len(body) // LONG_TABLE])
+    is_far = np.fmax(low - rows, rows - high) > FAR_RANGES * (high - low)
+    is_far |= (low > 0) & (rows > 0) & ((FAR_RATIO * rows < low) | (rows > FAR_RATIO * high))
+    judged = ~np.isnan(rows) & (high > low)
+    return bool(np.all(judged.sum(axis=1) > 1) and is_far[judged].all())
+
+
+def _is_headerlike(cells: Cells, row: int) -> bool:
+    """Its label is blank, or ends in a colon, or is no date, unlike all the others."""
+    labels = [cells.label(row), *_other_labels(cells, row)]
+    own, *others = ((not each, each.endswith(":"), not re.match(DATE, each)) for each in labels)
+    return len(set(others)) == 1 and own > others[0]
+
+
+def _other_labels(cells: Cells, row: int) -> list[str]:
+    """From the rows further in, in the column of its label."""
+    rows, words = cells.words.in_column(next(iter(cells.words.in_row(row)), 0))
+    others = words.filter(rows < row if 2 * row >= len(cells.lines) else rows > row)[:COMPARED]
+    return others.to_pylist() if 2 * len(rows) > len(cells.lines) else [""]
+
+
+def _shape(label: str) -> str:
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", label))

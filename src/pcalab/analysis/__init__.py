@@ -1,0 +1,1 @@
+"""From a table as it was read to the numbers that PCA takes."""

@@ -1,0 +1,149 @@
+"""Which rows at a table's end are statistics of the other rows, such as totals or means."""
+
+import re
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+from pcalab.tables.cells import count_gaps, row_chunks
+
+LABEL = re.compile(
+    r"(?P<sum>(grand |sub|col\w* )?(total\w?s?|sums?|summe|gesamt)|all)"
+    r"|(?P<mean>means?|averages?|avg|m)|(?P<median>median\w?|mdn|50%)|(?P<quartile>[27]5%|q[13])"
+    r"|(?P<standard_deviation>(std?\.? ?|standard )dev\w*|sd|std?|s\.d)|(?P<variance>var(iance)?)"
+    r"|(?P<standard_error>(std?\.? ?|standard )err\w*|sem?)|(?P<count>n|count)"
+    r"|(?P<minimum>min(imum)?)|(?P<maximum>max(imum)?)"
+)
+# A row of totals or means may have something else in some columns, such as a ratio.
+LINEAR, PARTIAL_CHANCE = ("sum", "mean"), 1e-7
+MOST_ROWS = 15
+# How seldom a real row may fit as well: for a row to be left out, and for it to be asked about.
+CLEAR_CHANCE, SUSPECT_CHANCE = 1e-5, 1e-4
+# No evidence: a cell that this share of real rows fits too, or one as coarse as 0, 1 or 0.04.
+COMMON, FEWEST_UNITS = 0.2, 5
+# A total, or a statistic with its label, may be off by this share, if worked out before rounding.
+ROUNDING = 0.02
+# Chances come from a sample. In a long table, any other lone statistic needs its label.
+SAMPLED_ROWS, LONG_TABLE = 2000, 20_000
+NONE, SUSPECT, CLEAR = range(3)
+
+
+class Match(NamedTuple):
+    evidence: int = NONE
+    is_named: bool = False
+    # The share of the row's numbers that fit the statistic.
+    fit: float = 0.0
+    statistic: str = ""
+
+
+def named(label: str | None) -> tuple[str, bool]:
+    """The statistic that a label may mean, and whether it can hardly mean anything else."""
+    word = re.sub(r"\s*\(.*\)$|[\s:.*=]+$", "", label or "").lower()
+    name = (found.lastgroup or "") if (found := LABEL.fullmatch(word)) else ""
+    return name.replace("_", " "), bool(name) and (len(word) > 3 or word in ("sum", "avg"))
+
+
+def last_summaries(values: np.ndarray, labels: list[str | None]) -> dict[int, tuple[bool, str]]:
+    """By place from the end, as `labels` are: whether a row is clearly one, and what it is."""
+    edge, tried = values[::-1][: max(0, min(len(labels), len(values) - 2))], {}
+    with warnings.catch_warnings(action="ignore"):
+        for depth in _likely_depths(values, edge, labels):
+            body = values[:-depth]
+            known = _statistics(body)
+            tried[depth] = [_match(edge[row], labels[row], body, known) for row in range(depth)]
+    # A real row may fit by chance, so the innermost must be clear, or else all must fit.
+    blocks = [block for block in reversed(tried.values()) if block[-1].evidence == CLEAR]
+    blocks += [
+        block
+        for block in tried.values()
+        if all(each.fit == 1 for each in block)
+        and (max(block).evidence == CLEAR or sum(each.is_named for each in block) > 1)
+    ]
+    found = {
+        row: (False, f"{'may be' if each.fit else 'is not'} the {each.statistic} of the others")
+        for block in tried.values()
+        for row, each in enumerate(block)
+        if each.evidence and (each.is_named or all(outer.fit == 1 for outer in block[:row]))
+        # Among labels that recur, such as Good and Poor, Average is one more.
+        if each.fit or each.statistic != "mean" or None not in labels
+    }
+    for row, each in enumerate(blocks[0] if blocks else []):
+        if each.evidence == CLEAR or each.fit == 1:
+            found[row] = True, f"the {each.statistic} of the others"
+        else:
+            found.setdefault(row, (False, "stands among summaries"))
+    return found
+
+
+def _likely_depths(values: np.ndarray, edge: np.ndarray, labels: list[str | None]) -> list[int]:
+    """How many rows may be summaries: one, all up to a label, or some with a sum or mean."""
+    sums = sum(np.nansum(rows, 0) for rows in row_chunks(values)) - np.nancumsum(edge, 0)
+    means = sums / (len(values) - count_gaps(values) - np.cumsum(~np.isnan(edge), 0))
+    errors = np.fmin(abs(sums[:, None] - edge), abs(means[:, None] - edge))
+    fits = np.sum(errors <= _last_digit(edge) / 2 + ROUNDING * abs(edge), axis=2)
+    likely = np.tril(2 * fits > np.sum(~np.isnan(edge), axis=1)).any(axis=1)
+    likely[:1] |= len(values) <= LONG_TABLE
+    return [row + 1 for row in range(len(edge)) if likely[row] or named(labels[row])[0]]
+
+
+def _statistics(body: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    ordered = np.sort(np.ascontiguousarray(body.T))
+    count = np.count_nonzero(known := ~np.isnan(ordered), axis=1)
+    total = ordered.sum(axis=1, where=known)
+    squares = np.square(ordered - (total / count)[:, None]).sum(axis=1, where=known)
+    found = [("sum", total), ("mean", total / count), ("count", count)]
+    for share, name in enumerate(["minimum", "quartile", "median", "quartile", "maximum"]):
+        place, columns = share * (count - 1) / 4, np.arange(len(count))
+        low, high = (ordered[columns, end(place).astype(int)] for end in (np.floor, np.ceil))
+        found.append((name, low + place % 1 * (high - low)))
+    for variance in (squares / (count - 1), squares / count):
+        found += [("standard deviation", np.sqrt(variance)), ("variance", variance)]
+        found.append(("standard error", np.sqrt(variance / count)))
+    return found
+
+
+def _match(
+    row: np.ndarray, label: str | None, body: np.ndarray, known: list[tuple[str, np.ndarray]]
+) -> Match:
+    (meant, plainly), digit, size = named(label), _last_digit(row), abs(row)
+    found = [Match(SUSPECT, True, 0.0, meant) if plainly else Match()]
+    for name, statistic in known if label is not None else []:
+        slack = np.fmin(ROUNDING * size, np.sqrt(len(body)) * digit) if name == "sum" else 0
+        slack = ROUNDING * size if name == meant else slack + 1e-6 * size
+        fits = (errors := abs(statistic - row)) <= digit / 2 + slack
+        if (fit := fits.sum() / np.sum(~np.isnan(row))) > 0.5:
+            chance = _chance(name, row[fits], errors[fits], body[:, fits])
+            by_label = name == meant and (plainly or chance < 1)
+            is_clear = by_label or (fit == 1 and chance < CLEAR_CHANCE)
+            is_likely = chance < (SUSPECT_CHANCE if fit == 1 else PARTIAL_CHANCE * (name in LINEAR))
+            evidence = CLEAR if is_clear else SUSPECT if is_likely or name == meant else NONE
+            found.append(Match(evidence, name == meant, fit, name))
+    return max(found)
+
+
+def _chance(name: str, row: np.ndarray, errors: np.ndarray, body: np.ndarray) -> float:
+    """Roughly how likely a real row is to come as close to this statistic in all these columns."""
+    sample = body[:: 1 + len(body) // SAMPLED_ROWS]
+    distances, widths = abs(sample - row), np.maximum(_last_digit(row), 2 * errors)
+    if (near := distances <= widths / 2).all(axis=1).any():
+        return 1.0
+    # A column that follows the earlier ones is little new evidence.
+    centred = np.nan_to_num(sample - np.nanmean(sample, axis=0))
+    triangle = np.linalg.qr(np.vstack([centred, np.zeros((len(row), len(row)))]), mode="r")
+    own_share = np.nan_to_num(abs(np.diag(triangle)) / np.linalg.norm(centred, axis=0))
+    # A quarter of the rows lie within `reach` on either side, which gives their density there.
+    nearest, quarter = np.nanquantile(distances, [0, 0.25], axis=0)
+    reach = np.maximum(own_share * quarter, nearest)
+    chances = np.maximum(near.mean(axis=0), 0.25 * widths / (2 * reach))
+    telling = (chances <= COMMON) & (abs(row) >= FEWEST_UNITS * _last_digit(row))
+    if name in ("minimum", "maximum"):
+        telling &= (errors == 0) & (near.sum(axis=0) <= 1)
+    return float(np.prod(chances[telling]))
+
+
+def _last_digit(values: np.ndarray) -> np.ndarray:
+    """What each number's last printed digit is worth: 0.01 for 2.25, and 1 for 300."""
+    scaled = values[..., None] * 10.0 ** np.arange(8)
+    is_whole = abs(scaled - scaled.round()) <= 1e-9 * abs(scaled)
+    return np.where(is_whole.any(axis=-1), 10.0 ** -is_whole.argmax(axis=-1), 1e-7 * abs(values))

@@ -1,0 +1,278 @@
+"""Values decide what a row or a column is. Nothing real is lost, and nothing else is analysed."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import AWKWARD, A, rng
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pcalab import assess, read_table
+from pcalab.study.config import experiment_from
+from pcalab.tables.options import Options
+from pcalab.tables.reading import read_table as read_unprepared
+
+TURNED = {"transpose": True}
+
+
+def measured(n=30, p=4, seed=0):
+    labels = pd.Index([f"s{k}" for k in range(n)], name="site")
+    return pd.DataFrame(rng(seed).normal(50, 10, (n, p)).round(2), labels).add_prefix("v")
+
+
+def ratings(n=30, p=4, seed=0):
+    table = measured(n, p)
+    return pd.DataFrame(rng(seed).integers(1, 6, (n, p)), table.index, table.columns)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "names"),
+    [
+        ("yyyymm.csv", {}, ["a", "b", "c"]),
+        ("unit_header.csv", {}, ["400 nm", "410 nm", "420 nm"]),
+        ("semicolon_lists.tsv", {}, ["S1", "S2", "S3"]),
+        ("axis_column_transposed.csv", TURNED, ["901.5", "905.4", "909.3"]),
+        ("protein_gaps.csv", TURNED, ["p0", "p1", "p2"]),
+        ("protein_gaps.csv", TURNED | {"missing": "drop_columns"}, ["p0", "p1", "p2"]),
+        ("stacked_tables.csv", {"lines": "1-6"}, ["a", "b", "c"]),
+        ("series_matrix.txt", TURNED | {"lines": "5-8"}, ["g0", "g1", "g2"]),
+        ("class_row.csv", TURNED | {"exclude": "Label"}, ["m0", "m1", "m2"]),
+    ],
+)
+def test_awkward_files_that_hold_one_table(name, keys, names):
+    frame = read_table(AWKWARD / name, **keys)
+    assert (list(frame), frame.to_numpy().tolist()) == (names, A)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "shape", "skipped"),
+    [
+        ("tiny_m.csv", {}, (8, 3), []),
+        ("sex_sorted_survey.csv", {}, (100, 5), []),
+        ("mean_sd_sem.csv", {}, (20, 3), [22, 23, 24]),
+        ("commented_row.csv", {}, (4, 2), [4]),
+        ("transform_row.csv", {}, (5, 3), [2]),
+        ("ids_used.csv", {}, (60, 3), []),
+        ("plink.raw", {}, (6, 3), []),
+        ("id_samples.csv", TURNED, (6, 50), []),
+        ("molybdenum.csv", {}, (30, 4), []),
+        ("protein_gaps.csv", TURNED | {"missing": "drop_rows"}, (3, 5), []),
+    ],
+)
+def test_other_awkward_files(name, keys, shape, skipped):
+    frame = read_table(AWKWARD / name, **keys)
+    assert frame.shape == shape
+    assert sorted(line for lines in frame.attrs["skipped"].values() for line in lines) == skipped
+
+
+def test_the_reader_keeps_gaps_and_all_other_columns(tmp_path):
+    (tmp_path / "t.csv").write_text("id,kind,year,a,b\n7,x,2001,1,\n9,NA,2002,3,4\n8,y,2003,5,9")
+    table = read_unprepared(tmp_path / "t.csv", Options())
+    assert np.array_equal(table.values, [[1, np.nan], [3, 4], [5, 9]], equal_nan=True)
+    assert {name: list(table.text(name)) for name in table.others} == {
+        "id": ["7", "9", "8"],
+        "kind": ["x", "", "y"],
+        "year": ["2001", "2002", "2003"],
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("at_top", [False, True])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        {"Yhteensä": "sum"},
+        {"平均": "mean"},
+        {"Mediaani": "median"},
+        {"Hajonta": "std"},
+        {"Pienin": "min", "Suurin": "max", "Keskiarvo": "mean"},
+        {"Moyenne": "mean", "Écart type": "std", "Erreur type": "sem", "Effectif": "count"},
+    ],
+    ids=lambda rows: "+".join(rows.values()),
+)
+def test_summaries_are_known_by_their_values(read, rows, at_top, seed):
+    table = measured(seed=seed)
+    summary = table.agg(list(rows.values())).set_axis(list(rows)).round(3)
+    whole = pd.concat([summary, table] if at_top else [table, summary])
+    for labelled in (True, False):
+        assert np.array_equal(read(whole.to_csv(index=labelled)), table)
+
+
+@pytest.mark.parametrize("n", [12, 25_000])
+@pytest.mark.parametrize("make", [measured, ratings])
+def test_a_description_below_and_a_total_above(read, make, n):
+    table = make(n)
+    whole = pd.concat([table.sum().to_frame("Total").T, table, table.describe().round(2)])
+    frame = read(whole.to_csv())
+    assert np.array_equal(frame, table)
+    assert frame.attrs["skipped"]["the sum of the others"] == [2]
+
+
+@pytest.mark.parametrize(("label", "rows"), [("s30", 31), ("Ann", 31), ("Mean", 30)])
+def test_among_ratings_the_label_must_agree(read, label, rows):
+    table = ratings(p=40)
+    table.loc[label] = table.mean().round().astype(int)
+    assert len(read(table.to_csv())) == rows
+
+
+def test_rows_that_only_resemble_summaries_are_kept(read):
+    # Columns that move as one, with a last row in the middle of them all.
+    level = np.append(rng().normal(size=200), 0)
+    smooth = pd.DataFrame(np.outer(level - level.mean(), np.linspace(1, 2, 10)) + 7).round(1)
+    # A first row at the floor of every column; and a centre point after a design's corners.
+    floor = pd.DataFrame(np.vstack([np.ones(8), rng().integers(1, 12, (60, 8))]))
+    corners = 150 + 20.0 * (np.arange(32)[:, None] >> np.arange(5) & 1)
+    design = pd.DataFrame(np.vstack([corners, np.full(5, 160)])).assign(y=rng().normal(size=33))
+    for table in (smooth, floor):
+        assert len(read(table.add_prefix("v").to_csv(index=False))) == len(table)
+    with pytest.raises(ValueError, match="line 34: this row may be the mean"):
+        read(design.add_prefix("v").to_csv(index=False))
+
+
+def test_a_coarse_row_is_no_standard_error(read):
+    table = measured(100)
+    table.loc["s100"] = table.sem().round()
+    assert len(read(table.to_csv())) == 101
+
+
+def test_a_total_column_of_a_transposed_table_is_no_observation(read):
+    genes = measured(40, 8)
+    frame = read(genes.assign(Kaikki=genes.sum(axis=1).round(2)).to_csv(), transpose=True)
+    assert np.array_equal(frame, genes.T)
+    assert frame.attrs["left_out"]["summary"] == ["Kaikki"]
+
+
+def test_a_second_header_of_numbers(read):
+    table = measured()
+    codes = pd.DataFrame([[4010, 4020, 4035, 4050]], [""], table.columns)
+    assert np.array_equal(read(pd.concat([codes, table]).to_csv()), table)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Teilnehmer", 1001 + rng().permutation(60)),
+        ("Versuchsperson", np.repeat(np.arange(1, 21), 3)),
+        ("lfd", np.arange(60)),
+        ("Zeit", np.arange(60) / 4),
+        ("ts", 1_700_000_000 + 60 * np.arange(60)),
+        ("anno", np.tile(np.arange(2001, 2011), 6)),
+        ("periodo", [200_001 + 100 * (k // 12) + k % 12 for k in range(60)]),
+        ("päivä", rng().permutation(pd.date_range("2024", periods=60).strftime("%Y%m%d"))),
+        ("drive", ["4", "f", "r"] * 20),
+        ("grade", ["Good", "Poor"] * 29 + ["Average"] * 2),
+        ("rating", ["Good"] * 30 + ["Poor"] * 29 + ["Average"]),
+    ],
+)
+def test_columns_that_describe_the_rows_under_any_name(read, name, values):
+    table = measured(60)
+    assert np.array_equal(read(table.set_axis(pd.Index(values, name=name)).to_csv()), table)
+
+
+@pytest.mark.parametrize(
+    "name", ["ID", "patient", "index", "day", "year", "Mo", "time", "date", "number", "zip", "X"]
+)
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_a_name_alone_takes_no_column_away(read, name, decimals):
+    table = measured(60)
+    table.insert(2, name, rng(1).normal(50, 8, 60).round(decimals))
+    try:
+        assert np.array_equal(read(table.to_csv()), table)
+    except ValueError as error:
+        assert f"column {name!r} is named like" in str(error) and not decimals
+
+
+@pytest.mark.parametrize("code", [-200, -2, -1, 0, 555, 12345, 1e30, -3.4e38])
+def test_a_code_needs_no_list(read, code):
+    table = measured(60).assign(v1=rng().normal(100, 3, 60).round(1))
+    table.iloc[[3, 20, 41], 1] = code
+    with pytest.raises(ValueError, match=r"line 5, column 'v1'.*like a code for a gap"):
+        read(table.to_csv())
+    assert len(read(table.to_csv(), missing_values=code)) == 57
+
+
+@pytest.mark.parametrize("shape", [(200, 3000), (12, 10_000), (2000, 60)])
+@pytest.mark.parametrize("dispersion", [0.3, 100])
+def test_counts_hold_no_codes(read, shape, dispersion):
+    means = rng().lognormal(1, 2, shape[1]) * rng(1).gamma(dispersion, 1 / dispersion, shape)
+    counts = pd.DataFrame(rng(2).poisson(means)).add_prefix("g")
+    assert np.array_equal(read(counts.to_csv()), counts.loc[:, counts.nunique() > 1])
+
+
+def test_a_footnote_mark_is_no_digit(read):
+    with pytest.raises(ValueError, match=r"found '12.3¹'"):
+        read("a,b\n1,2.5\n3,12.3¹\n4,6.5\n2,1.5")
+
+
+def test_a_long_table_is_pivoted(read):
+    wide = measured(6, 3).set_axis(["Na", "K", "NA"], axis=1)
+    long = wide.rename_axis(columns="ion").stack().rename("mg").reset_index()
+    long = long.assign(zone=long.site.str[1].map("z{}".format), note=list("abc") * 6).iloc[:-1]
+    pivot = {"rows": "site", "columns": "ion", "values": "mg"}
+    frame = read(long.sample(frac=1, random_state=0).to_csv(index=False), pivot=pivot)
+    pd.testing.assert_frame_equal(frame, wide[:-1], check_like=True)
+    assert frame.attrs["rows_dropped"] == 1 and frame.attrs["left_out"] == {"pivot": ["note"]}
+    with pytest.raises(ValueError, match="line 3 and line 19 both hold 'K' for 's0'"):
+        read(pd.concat([long, long[1:2]]).to_csv(index=False), pivot=pivot)
+    frame = read(long.to_csv(index=False), pivot=pivot, exclude=["NA", "s2"])
+    assert np.array_equal(frame, wide.drop(index="s2", columns="NA"))
+
+
+def test_a_row_of_a_transposed_table_can_colour_the_others():
+    keys = {"kind": "analysis", "table": "class_row.csv", "transpose": True, "color": "label"}
+    data = experiment_from(keys, "test", AWKWARD).load()
+    assert (data.table.values.tolist(), list(data.colour[1])) == (A, list("00111"))
+
+
+def test_one_variable_is_refused(read, tmp_path):
+    with pytest.raises(ValueError, match=r"only one variable, 'a'.*'year' \(date\)"):
+        read("year,a\n2001,4\n2002,3\n2004,9")
+    for keys in ({"table": "t.csv", "columns": "a"}, {"matrix": [[2]]}):
+        with pytest.raises(ValueError, match="only one variable"):
+            experiment_from({"kind": "analysis", **keys}, "test", tmp_path).load()
+    with pytest.raises(ValueError, match="only one variable"):
+        assess(rng().normal(size=(50, 1)))
+
+
+LABELS = ["M", "F", "N", "SD", "All", "Max", "Min", "Var", "Count", "Total", "Mean", "Average"]
+LABELS += ["Sum", "NA", "None", "Ann", "Mo", "007", "1.10", "x:"]
+LABELS += ["#3", "São Paulo, BR", 'a "b"', "Q1", "2024-01-02", "Source: us", "-", "25%"]
+NAMES = ["id", "ID_01", "index", "no", "number", "year", "Mo", "day", "hour", "time", "t", "date"]
+NAMES += ["X", "V1", "x", "subject", "zip", "code"]
+NAMES += ["a", "Na", "Total", "400 nm", "Start", "Length", "SEX", "Label", "mass (kg)", "a;b"]
+DRAWS = {
+    "normal": lambda r, shape: r.normal(r.choice([0, 50]), 10, shape).round(r.integers(1, 4)),
+    "skewed": lambda r, shape: r.lognormal(2, 1.5, shape).round(2),
+    "ratings": lambda r, shape: r.integers(1, 6, shape),
+    "counts": lambda r, shape: r.poisson(r.lognormal(1, 1, shape[1]), shape),
+    "one factor": lambda r, shape: (r.normal(9, 2, (shape[0], 1)) + r.normal(0, 0.2, shape)).round(
+        1
+    ),
+}
+
+
+@settings(max_examples=400)
+@given(st.integers(0, 2**32), st.sampled_from(list(DRAWS)), st.sampled_from(",;\t"))
+def test_a_clean_table_reads_back_whole_or_is_refused(tmp_path_factory, seed, draw, delimiter):
+    r = rng(seed)
+    n, p = r.integers(12, 60), r.integers(2, 9)
+    labels = [r.choice(LABELS, n), r.choice(r.choice(LABELS, 3), n), [f"s{k}" for k in range(n)]]
+    table = pd.DataFrame(DRAWS[draw](r, (n, p)), labels[r.integers(3)], r.choice(NAMES, p, False))
+    table = table.loc[:, table.nunique() > 1].rename_axis("label")
+    # Sorted by a measurement, some of these names would describe a real clock or counter.
+    orders = [table, table.sort_index(), table.iloc[np.argsort(table.sum(axis=1).to_numpy())]]
+    table = orders[r.integers(3)][:: r.choice([1, -1])]
+    path = tmp_path_factory.getbasetemp() / "clean.csv"
+    table.to_csv(path, sep=delimiter, decimal="," if delimiter == ";" else ".")
+    try:
+        frame = read_table(path)
+    except ValueError:
+        return
+    assert list(frame) == list(table) and np.array_equal(frame, table)
+
+
+def test_most_clean_tables_are_not_refused(read):
+    for seed in range(100):
+        values = list(DRAWS.values())[seed % len(DRAWS)](r := rng(seed), (r.integers(12, 60), 5))
+        table = pd.DataFrame(values).add_prefix("v")
+        assert np.array_equal(read(table.to_csv(index=False)), table.loc[:, table.nunique() > 1])
