@@ -14,6 +14,7 @@ from benchmarks.measure import HEADINGS, ROOT, machine
 SECTIONS = {
     "simulations": functions.simulations,
     "tables": functions.tables,
+    "reading": functions.reading,
     "commands": commands.studies,
     "files": commands.files,
 }

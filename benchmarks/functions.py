@@ -96,13 +96,27 @@ def tables(scratch):
         yield row(
             "`assess`", f"{n:,} × {p}", python("assess", path=path), peers, "10×" if peers else ""
         )
-        yield row(
-            "`read_table`",
-            f"{n:,} × {p}",
-            python("read", path=path),
-            [python("read", path=path, peer=True)],
-        )
     for p in (10, 100, 1000, 10**6):
         yield row(
             "`plan`", f"p = {p:,}", python("plan", dimension=p, spike=3, probability=0.9), aim="2 s"
         )
+
+
+def reading(scratch):
+    path = str(scratch / "table.csv")
+    for save, n, p, aim in [
+        ("save_table", 400, 200, ""),
+        ("save_table", 8760, 134, "0.5×"),
+        ("save_table", 87_600, 134, "0.5×"),
+        ("save_table", 876_000, 134, "0.5×"),
+        ("save_table", 200, 20_000, "2×"),
+        ("save_table", 200, 200_000, "2×"),
+        ("save_table", 1_000_000, 8, ""),
+        ("save_table", 41_000, 370, ""),
+        ("save_table", 70, 53_000, ""),
+        ("save_survey", 150_000, 45, ""),
+    ]:
+        python(save, path=path, n=n, p=p)
+        ours, peer = (python("read", path=path, peer=peer) for peer in (False, True))
+        work = "`read_table`" + ", ratings with text and gaps" * (save == "save_survey")
+        yield row(work, f"{n:,} × {p:,}", ours, [peer], aim)

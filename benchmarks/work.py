@@ -9,13 +9,13 @@ import numpy as np
 EXACT_SOLVERS = ("covariance_eigh", "arpack", "full")
 
 
-def best_of(work, seconds=1.0):
+def best_of(work, seconds=1.0, clock=time.perf_counter):
     """The shortest of two or more runs, of which the first pays for imports."""
     times, start = [], time.perf_counter()
     while len(times) < 2 or time.perf_counter() - start < seconds:
-        before = time.perf_counter()
+        before = clock()
         answer = work()
-        times.append(time.perf_counter() - before)
+        times.append(clock() - before)
     return min(times), answer
 
 
@@ -167,13 +167,33 @@ def assess(path):
     return {"seconds": seconds, "answer": int(found.verdict.isin(["direction", "subspace"]).sum())}
 
 
+def save_survey(path, n, p):
+    """As people save tables: labels, dates, a category, ratings and some gaps."""
+    import pandas as pd
+
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(1, 8, (n, p)), dtype="Int8").add_prefix("q")
+    frame = frame.mask(rng.random((n, p)) < 0.1 / p).add_prefix("r", axis=0)
+    frame = frame.assign(
+        day=pd.date_range("2000", periods=n, freq="h"), group=rng.choice(["a", "b"], n)
+    )
+    frame.to_csv(path, na_rep="NA")
+    return {"seconds": 0}
+
+
 def read(path, peer=False):
+    """In CPU time, since pandas reads on several threads."""
     import pandas as pd
 
     import pcalab
 
-    seconds, frame = best_of(lambda: (pd.read_csv if peer else pcalab.read_table)(path))
-    return {"seconds": seconds, "answer": frame.abs().to_numpy().sum(), "name": "pandas.read_csv"}
+    # Each table is let go before the next is read, so that the peak of memory is that of one.
+    reader = pd.read_csv if peer else pcalab.read_table
+    seconds, _ = best_of(lambda: len(reader(path)), 5, time.process_time)
+    frame = reader(path).select_dtypes("number")
+    rows = (frame[start : start + 10_000].dropna() for start in range(0, len(frame), 10_000))
+    answer = sum(float(np.abs(each.to_numpy(float)).sum()) for each in rows)
+    return {"seconds": seconds, "answer": answer, "name": "pandas.read_csv"}
 
 
 def plan(**keys):

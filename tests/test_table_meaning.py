@@ -199,6 +199,17 @@ def test_counts_hold_no_codes(read, shape, dispersion):
     assert np.array_equal(read(counts.to_csv()), counts.loc[:, counts.nunique() > 1])
 
 
+def test_gaps_in_a_constant_column_cost_no_rows(read):
+    table = measured()
+    assert np.array_equal(read(table.assign(flag=[1, None, 1] * 10).to_csv()), table)
+
+
+def test_a_word_among_steps_of_time_is_asked_about(read):
+    table = measured(60).assign(end=[*range(1, 20), "inf"] * 3)
+    with pytest.raises(ValueError, match="column 'end': found 'inf'"):
+        read(table.to_csv())
+
+
 def test_a_footnote_mark_is_no_digit(read):
     with pytest.raises(ValueError, match=r"found '12.3¹'"):
         read("a,b\n1,2.5\n3,12.3¹\n4,6.5\n2,1.5")

@@ -19,7 +19,12 @@ def prepare(table: Table, options: Options, missing: str | None, transform: str 
     """Raises InDoubt with all the table's doubts, if it has any."""
     gaps = count_gaps(table.values)
     table.drop_columns(gaps == len(table.values), "empty")
-    gaps = gaps[gaps < len(table.values)]
+    if (gaps := gaps[gaps < len(table.values)]).any():
+        # A column that never varies must cost no rows.
+        is_idle = (gaps > 0) & (np.ptp(extremes(table.values), axis=0) == 0)
+        is_idle &= ~np.isin(table.names, [name for doubt in table.doubts for name in doubt.columns])
+        table.drop_columns(is_idle, "constant")
+        gaps = gaps[~is_idle]
     missing = missing or _cheaper_way(table, gaps, options.transpose)
     if doubts := _with_gap_doubts(table, missing) if gaps.any() else table.doubts:
         raise InDoubt(doubts, options)

@@ -50,13 +50,15 @@ def _sample(text: TextIO, options: Options) -> list[str]:
     if options.lines:
         wanted = options.lines.hold(np.arange(1, len(lines) + 1))
         lines = [lines[place] for place in np.flatnonzero(wanted)] or lines
-    lines = [line[:SAMPLE_CHARACTERS] for line in lines[:SEARCHED_LINES] if line.strip()] or [""]
+    lines = [line[:SAMPLE_CHARACTERS] for line in lines[:SEARCHED_LINES]]
     digits = np.array([len(line) - len(line.translate(_WITHOUT_DIGITS)) for line in lines])
-    rows = np.flatnonzero(2 * digits >= np.quantile(digits, 0.75, method="higher"))
+    usual = np.quantile(digits[digits > 0], 0.75) if digits.any() else 0
+    rows = np.flatnonzero(digits >= usual * 2 / 3)
     count = min(SAMPLE_LINES, SAMPLE_CHARACTERS // max(1, *(len(lines[row]) for row in rows)))
     if count < 2:
         return [lines[rows[-1]][: SAMPLE_CHARACTERS // 4]]
-    return lines[rows[0] - 1 : rows[0]] + [lines[row] for row in rows[-count:]]
+    header = np.flatnonzero(digits[: rows[0]] < usual / 3)[-1:]
+    return [lines[row] for row in (*header, *rows[-count:]) if lines[row].strip()]
 
 
 def _delimiter(sample: list[str]) -> str:
@@ -65,14 +67,13 @@ def _delimiter(sample: list[str]) -> str:
             "each line is wrapped in quotes, and so is one cell; split it with a spreadsheet's "
             "Text to Columns, and save it again"
         )
-    # Where numbers stand between the spaces, as in 1,5 2,5, the commas are part of them.
-    words = " ".join(sample).split(" ")
-    spaced = len(words) > len(sample) and all(
-        re.match(rf"$|(?!.*,$)(?:{NUMERAL})", w) for w in words
+    # In "1,5 2,5" the commas belong to the numbers.
+    words = [word for line in sample for word in line.split(" ") if "," in word]
+    is_decimal = any(line.count(",") > 1 for line in sample) and all(
+        re.match(rf"(?!.*,$)(?:{NUMERAL})", w) for w in words
     )
-    dialect = clevercsv.Detector().detect(
-        "\n".join(sample).replace("\0", ""), [" "] if spaced else DELIMITERS, method="auto"
-    )
+    candidates = [each for each in DELIMITERS if each != "," or not is_decimal]
+    dialect = clevercsv.Detector().detect("\n".join(sample).replace("\0", ""), candidates)
     return dialect.delimiter or "," if dialect else ","
 
 

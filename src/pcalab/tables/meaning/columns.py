@@ -19,8 +19,7 @@ _HINTS = {
     "postcode": rf"{_ENDING}(zip|plz|(zip|post|postal)[ _]?code|fips)",
     "id": rf"{_ENDING}u?id|id[\W_]\D+|.*(?-i:[a-z]I[Dd])"
     r"|(subj(ect)?|participant|respondent|patient)([\W_]?(no|nr|num|number|code)\.?)?",
-    "calendar": "month|day|hour",
-    "clock": r"(time|t|epoch|period|week|day|hour)([\W_]+(m?s|sec|min|h|days?|utc)\W*)?",
+    "clock": r"(time|t|epoch|period|week|month|day|hour)([\W_]+(m?s|sec|min|h|days?|utc)\W*)?",
     "year": rf"{_ENDING}(year|yr|jahr|année|año)",
     "stamp": rf"{_ENDING}(dat(e|um)|datetime|timestamp|time)",
     "serial": rf"#|index|idx|row|{_ENDING}(no|nr|num|number|code|key|case|obs|observation|record"
@@ -38,15 +37,15 @@ BOOKKEEPING = {
 GAP_LIKE = r"(?i:^\W+$|^(dk|n\.?d\.?|bdl)$|lo[dq]$|miss|refus|know|answer|skip|applicable)"
 # Times as numbers: years, a spreadsheet's days since 1900, and seconds since 1970.
 FIRST_NAMED_YEAR, SPREADSHEET_DAYS, FIRST_SECOND = 1000, (15_000, 60_000), 1e8
-# No measurement keeps to a pattern for this many rows; nor for the second, in a nameless column.
-LONG_PATTERN, NAMELESS_PATTERN = 20, 8
+# No measurement keeps to a pattern for this many rows; or the second, if its name agrees too.
+LONG_PATTERN, SHORT_PATTERN = 20, 8
 # Steps are even if they differ by at most this share. Serial numbers may start from this size.
 EVEN, OFFSET, LONG_CODE = 0.01, 100, 10_000
 # A column has at most so many words for a gap. Words below this share of it are strays.
 MOST_GAP_WORDS, STRAY_SHARE = 5, 0.1
 # In a wide table, only so many columns at the left and at the right may be no variables.
 LEFT_COLUMNS, RIGHT_COLUMNS = 500, 20
-SAMPLED, DISTINCT_LABELS, LONGEST_LABEL = 200, 0.9, 60
+SAMPLED, MOSTLY, DISTINCT_LABELS, LONGEST_LABEL = 200, 0.7, 0.9, 60
 
 
 class Role(StrEnum):
@@ -93,10 +92,6 @@ def roles(cells: Cells) -> list[Role]:
             role = _numeric_role(name, hints[column], cells.numbers[:, column], column <= first)
         is_index = column < first_named or column in cells.index_columns
         found.append(Role.INDEX if is_index and role in (*NUMERIC, Role.IDENTIFIER) else role)
-    # A month is in no doubt beside its year or its day.
-    dated = [c for c, hint in hints.items() if found[c] == Role.DATE or hint == "calendar"]
-    for column in dated if len(dated) > 1 else []:
-        found[column] = Role.DATE if found[column] == Role.UNSURE else found[column]
     return found
 
 
@@ -118,7 +113,8 @@ def _role_with_words(cells: Cells, column: int, hint: str | None, uses: Counter[
     is_rating = len(levels) > 3 and np.all(np.diff(levels) == 1)
     is_text = is_category or len(sample.unique()) > MOST_GAP_WORDS
     least = STRAY_SHARE if (is_whole or is_category) and not is_rating else 0.5
-    return Role.TEXT if is_text and share > least else Role.VARIABLE
+    are_serial = len(levels) > SCALE_LEVELS and _in_runs(values) and matches(sample, r"\d").all()
+    return Role.TEXT if (is_text and share > least) or are_serial else Role.VARIABLE
 
 
 def _numeric_role(name: str, hint: str | None, values: np.ndarray, leads: bool) -> Role:
@@ -133,18 +129,22 @@ def _numeric_role(name: str, hint: str | None, values: np.ndarray, leads: bool) 
     is_even, is_whole = np.ptp(steps) <= EVEN * abs(steps[0]), not np.any(values % 1)
     # A time that only rises may still be a result that the table was sorted by.
     is_time = is_even or (values.min() == 0 and (np.all(steps >= 0) or np.all(steps <= 0)))
-    is_time &= len(values) > 3 and hint in ("clock", "calendar", "year")
+    is_time &= len(values) > 3 and hint in ("clock", "year")
     if is_time or _are_dates(name, hint, values, is_whole):
         return Role.DATE
     is_axis = is_even and leads and hint not in ("nameless", "variable")
     is_axis |= is_even and steps[0] == 1 and is_whole and (leads or name != "")
     needed = 2 if hint == "counter" and values[0] in (0, 1) and steps[0] == 1 else LONG_PATTERN
-    if is_axis and len(values) >= (needed if name else NAMELESS_PATTERN):
+    if is_axis and len(values) >= (needed if name else SHORT_PATTERN):
         return Role.INDEX
     low, high = CALENDAR.get(name.lower(), (0, -1))
     if is_whole and low <= values.min() <= values.max() <= high:
-        counts_round = np.all((steps >= 0) | (np.diff(values) <= -np.ptp(values) / 2))
-        return Role.DATE if counts_round else Role.UNSURE
+        # A calendar counts up and starts again or, in shuffled rows, fills most of its range.
+        counts_round = np.mean(steps < 0) <= STRAY_SHARE and np.ptp(values) > 1
+        is_sure = counts_round or np.ptp(values) >= MOSTLY * (high - low)
+        if is_sure and len(values) >= SHORT_PATTERN:
+            return Role.DATE
+        hint, leads = "id", False
     return _identifier_role(hint, values, leads) if is_whole else Role.VARIABLE
 
 
@@ -175,7 +175,7 @@ def _identifier_role(hint: str | None, values: np.ndarray, leads: bool) -> Role:
     is_code = low >= LONG_CODE and len(f"{low:.0f}") == len(f"{levels[-1]:.0f}")
     is_serial = is_distinct and (len(values) ** 2 > LONG_PATTERN * span or np.all(steps == 1))
     if hint in ("id", "postcode") and span > 1:
-        in_runs = rises or (is_many and np.mean((steps == 0) | (steps == 1)) > 0.5)
+        in_runs = rises or (is_many and _in_runs(values))
         is_numbered = (is_long and np.ptp(counts) == 0) or (len(levels) > SAMPLED and low <= 1)
         is_numbered |= (is_many and counts.min() > 1) or (low >= OFFSET and low > 10 * span)
         is_numbered |= leads and (len(levels) >= DISTINCT_LABELS * len(values) or low >= OFFSET)
@@ -185,6 +185,10 @@ def _identifier_role(hint: str | None, values: np.ndarray, leads: bool) -> Role:
     is_numbered = is_many and is_dense and np.ptp(counts) == 0
     is_sure = is_numbered and ((leads and rises) or (is_distinct and low > span))
     return Role.IDENTIFIER if is_sure else Role.VARIABLE
+
+
+def _in_runs(values: np.ndarray) -> bool:
+    return bool(np.isin(np.diff(values), (0, 1)).mean() > MOSTLY)
 
 
 def label_column(cells: Cells, found: list[Role], distinct: float = DISTINCT_LABELS) -> int | None:

@@ -18,8 +18,8 @@ LABEL = re.compile(
 # A row of totals or means may have something else in some columns, such as a ratio.
 LINEAR, PARTIAL_CHANCE = ("sum", "mean"), 1e-7
 MOST_ROWS = 15
-# How seldom a real row may fit as well: for a row to be left out, and for it to be asked about.
-CLEAR_CHANCE, SUSPECT_CHANCE = 1e-5, 1e-4
+# How seldom a real row may fit as well: to be left out, to be asked about, and labelled M or SD.
+CLEAR_CHANCE, SUSPECT_CHANCE, LABELLED_CHANCE = 1e-5, 1e-4, 0.01
 # No evidence: a cell that this share of real rows fits too, or one as coarse as 0, 1 or 0.04.
 COMMON, FEWEST_UNITS = 0.2, 5
 # A total, or a statistic with its label, may be off by this share, if worked out before rounding.
@@ -114,7 +114,7 @@ def _match(
         fits = (errors := abs(statistic - row)) <= digit / 2 + slack
         if (fit := fits.sum() / np.sum(~np.isnan(row))) > 0.5:
             chance = _chance(name, row[fits], errors[fits], body[:, fits])
-            by_label = name == meant and (plainly or chance < 1)
+            by_label = name == meant and ((plainly and fit == 1) or chance < LABELLED_CHANCE)
             is_clear = by_label or (fit == 1 and chance < CLEAR_CHANCE)
             is_likely = chance < (SUSPECT_CHANCE if fit == 1 else PARTIAL_CHANCE * (name in LINEAR))
             evidence = CLEAR if is_clear else SUSPECT if is_likely or name == meant else NONE
