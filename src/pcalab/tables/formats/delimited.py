@@ -22,11 +22,11 @@ from pcalab.tables.options import Options, check_size
 from pcalab.tables.text import decoded
 
 DELIMITERS = [",", ";", "\t", "|", " "]
-BLOCK_CHARACTERS, MAX_LINE_CHARACTERS = 2**20, 30_000_000
+BLOCK_CHARACTERS, MAX_LINE_CHARACTERS, MAX_QUOTED_CHARACTERS = 2**20, 30_000_000, 5_000_000
 # The sniffer sees this much of the text.
 SEARCHED_LINES, SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 10, 2000
 # The size of the whole file is foreseen once this share of the limit has been read.
-FORECAST_AFTER = 0.05
+FORECAST_AFTER = 0.02
 # Control characters, which no table holds.
 ROW_END, UNUSED, END_OF_FILE = b"\x1e", b"\x1f", b"\x1a"
 LINE_BREAK = b"\n" + ROW_END + b"\n"
@@ -90,7 +90,7 @@ def _whole_lines(text: TextIO) -> str:
 def _blocks(text: TextIO, delimiter: str, share_read: Callable[[], float]) -> Iterator[Block]:
     """`unfinished` is a row whose quoted cell goes on in the next part of the text."""
     line, count, unfinished = 1, 0, ""
-    while len(unfinished) < MAX_LINE_CHARACTERS and (part := _whole_lines(text)):
+    while len(unfinished) < MAX_QUOTED_CHARACTERS and (part := _whole_lines(text)):
         part = unfinished + part
         cells = _split(part, delimiter)
         ends = np.flatnonzero(cells.is_null().to_numpy(zero_copy_only=False))

@@ -26,15 +26,18 @@ def read_workbook(path: Path, kind: str, options: Options) -> Cells:
 
     try:
         _check_unpacked_size(path)
-        # From the open file, so that its content decides between .xls, .xlsx and .ods.
-        with path.open("rb") as file, calamine.load_workbook(file) as book:
+        # An open file is known by its content, but then an .ods file's own faults are not told.
+        with (
+            path.open("rb") as file,
+            calamine.load_workbook(path if kind == ".ods" else file) as book,
+        ):
             sheet = _chosen_sheet(book, options.sheet)
             several = len(book.sheet_names) > 1
         _check_formulas(path, sheet.name, options)
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(
-            f"cannot read this as a workbook ({error}); if it opens in a spreadsheet, save the "
-            "table again as .xlsx or .csv"
+            f"cannot read this as a workbook ({error}); if it opens in a spreadsheet, copy the "
+            "table alone to a new one, or save it as .csv"
         ) from None
     cells = gather(blocks_of(_rows(sheet)), options)
     cells.sheet = sheet.name if several else None
