@@ -27,6 +27,8 @@ NAMED = {
     "lower, blank diagonal": ",Français,b,c\nFrançais,,,\nb,.83,,\nc,-.5,-.25,",
     "upper, blank diagonal": ",Français,b,c\nFrançais,,.83,-.5\nb,,,-.25\nc,,,",
     "upper, no diagonal": ",b,c\nFrançais,.83,-.5\nb,,-.25",
+    "lower, no last column": ",Français,b\nFrançais,—\nb,.83,—\nc,-.5,-.25",
+    "lower, no last number": ",1,2\nFrançais\nb,.83\nc,-.5,-.25",
     "lower, no diagonal": ",Français,b\nb,.83,\nc,-.5,-.25",
 }
 
@@ -43,10 +45,11 @@ def test_forms_of_one_matrix(tmp_path, form):
     assert matrix.names == ["Français", "b", "c"]
 
 
-def test_a_journal_triangle_with_numbered_columns(tmp_path):
-    assert_allclose(
-        read(tmp_path, "Variable,1,2\n2. b,.83\n3. c,-.5,-.25\nM,4,5\nSD,1,2").values, EXPECTED
-    )
+@pytest.mark.parametrize(("first", "name"), [("", "1"), ("1. a\n", "1. a")])
+def test_a_journal_triangle_with_numbered_columns(tmp_path, first, name):
+    matrix = read(tmp_path, f"Variable,1,2\n{first}2. b,.83\n3. c,-.5,-.25\nM,4,5\nSD,1,2")
+    assert_allclose(matrix.values, EXPECTED)
+    assert (matrix.names, matrix.summaries) == ([name, "2. b", "3. c"], ("M", "SD"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])

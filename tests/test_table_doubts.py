@@ -63,6 +63,10 @@ DOUBTFUL = {
     "many gaps": (GAPPY.to_csv(), {}),
     "many gaps by column": (GAPPY.mask(np.eye(40, 5) > 0).to_csv(), {"missing": "drop_columns"}),
     "a repeated header": (BODY.to_csv() + BODY.add_prefix("t", axis=0).to_csv(), {}),
+    "a repeated header of years": (
+        (YEARS := BODY.set_axis(range(2021, 2025), axis=1)).to_csv() + (YEARS + 1).to_csv(),
+        {},
+    ),
     "the wrong delimiter": (BODY.to_csv(sep="|"), {"delimiter": ","}),
 }
 DOUBTFUL |= {

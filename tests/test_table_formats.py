@@ -36,7 +36,7 @@ def save_xls(path):
 SAVERS = {
     "xls": save_xls,
     "xlsx": lambda path: LABELLED.to_excel(path, index=False),
-    "ods": lambda path: LABELLED.to_excel(path, index=False, startrow=1),
+    "ods": lambda path: LABELLED.to_excel(path, index=False, startrow=1, engine="odf"),
     "dta": lambda path: LABELLED.to_stata(path, write_index=False, version=118),
     "sav": lambda path: pyreadstat.write_sav(LABELLED, path),
     "parquet": LABELLED.to_parquet,

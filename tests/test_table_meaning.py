@@ -1,5 +1,7 @@
 """Values decide what a row or a column is. Nothing real is lost, and nothing else is analysed."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 
 from pcalab import assess, read_table
 from pcalab.study.config import experiment_from
+from pcalab.study.yaml import parsed
 from pcalab.tables.options import Options
 from pcalab.tables.reading import read_table as read_unprepared
 
@@ -142,6 +145,68 @@ def test_a_total_column_of_a_transposed_table_is_no_observation(read):
     assert frame.attrs["left_out"]["summary"] == ["Kaikki"]
 
 
+@pytest.mark.parametrize("above", [False, True])
+@pytest.mark.parametrize(
+    ("label", "how"), [("Total", "sum"), ("Subtotal {}", "sum"), ("Zone {} mean", "mean")]
+)
+def test_subtotals_are_asked_about(read, label, how, above):
+    table, parts = measured(60), []
+    for k, group in table.groupby(np.arange(60) // 20):
+        parts += [group, group.agg(how).round(2).to_frame(label.format(k)).T][:: -1 if above else 1]
+    text = pd.concat([*parts, table.sum().round(2).to_frame("Grand Total").T]).to_csv()
+    with pytest.raises(ValueError, match=r"line 23: " if above else "line 22: ") as raised:
+        read(text)
+    cure = parsed(re.search(r"out, give (.*), and to", str(raised.value))[1], "cure")
+    assert np.array_equal(read(text, **cure), table)
+
+
+def test_a_level_called_total_is_no_subtotal(read):
+    table = measured(60).set_axis(["Dissolved", "Bound", "Total"] * 20)
+    assert np.array_equal(read(table.to_csv()), table)
+    assert np.array_equal(read(table.to_csv(), exclude="Total"), table.drop("Total"))
+
+
+@pytest.mark.parametrize("label", ["OECD average", "Weighted mean", "World"])
+def test_a_summary_that_is_no_plain_statistic_is_asked_about(read, label):
+    table = measured(40, 6)
+    table.loc[label] = np.average(table, 0, rng().random(40)).round(2) + 2
+    if label == "World":
+        table.loc[label, ["v0", "v1"]] = table[:-1].sum().round(2)
+    with pytest.raises(ValueError, match=f"line 42: '{label}'"):
+        read(table.to_csv())
+
+
+@pytest.mark.parametrize(
+    "row", [",51,52,51,52", "Replicate,1,2,1,2", "1,2,3,4,5", "Mass,63,66,75,58"]
+)
+def test_whole_numbers_above_fractions_may_be_a_header(read, row):
+    header, body = measured().assign(v0=rng().normal(9, 9, 30)).to_csv().split("\n", 1)
+    with pytest.raises(ValueError, match=r"line 2: .*header"):
+        read(f"{header}\n{row}\n{body}")
+
+
+def test_units_below_a_header_of_numbers(read):
+    text = measured().to_csv().replace("\n", "\nMass,63,66,75,58\nUnit,ppb,ppb,ppb,ppb\n", 1)
+    with pytest.raises(ValueError, match=r"give exclude: \[(Mass|Unit), (Mass|Unit)\]"):
+        read(text)
+    assert np.array_equal(read(text, exclude=["Mass", "Unit"]), measured())
+
+
+def test_rows_that_are_no_dates_among_dates(read):
+    table = measured().set_axis(pd.date_range("2024", periods=30).astype(str))
+    odd = pd.DataFrame(rng(3).normal(50, 9, (3, 4)), ["factors", "transform", "YTD"], list(table))
+    with pytest.raises(ValueError, match=r"exclude: \[factors, transform, YTD\]"):
+        read(pd.concat([odd[:2], table, odd[2:]]).to_csv())
+
+
+@pytest.mark.parametrize("rows", ["Date,,,,", ",(1),(2),(3),(4)", "Ticker,A,A,B,B\nDate,,,,"])
+def test_the_rest_of_a_header_is_skipped(read, rows):
+    table = measured().set_axis(pd.date_range("2024", periods=30).astype(str).rename("Price"))
+    header, body = table.to_csv().split("\n", 1)
+    frame = read(f"{header}\n{rows}\n{body}")
+    assert np.array_equal(frame, table) and frame.attrs["rows_dropped"] == 0
+
+
 def test_a_second_header_of_numbers(read):
     table = measured()
     codes = pd.DataFrame([[4010, 4020, 4035, 4050]], [""], table.columns)
@@ -159,6 +224,9 @@ def test_a_second_header_of_numbers(read):
         ("anno", np.tile(np.arange(2001, 2011), 6)),
         ("periodo", [200_001 + 100 * (k // 12) + k % 12 for k in range(60)]),
         ("päivä", rng().permutation(pd.date_range("2024", periods=60).strftime("%Y%m%d"))),
+        ("start", pd.date_range("2024", periods=60, freq="30min").strftime("%Y%m%d%H%M")),
+        ("ts", np.cumsum(rng().integers(1, 9000, 60)) + 1_700_000_000_000),
+        ("PatNr", np.cumsum(rng().integers(1, 900, 60)) + 10_000),
         ("drive", ["4", "f", "r"] * 20),
         ("grade", ["Good", "Poor"] * 29 + ["Average"] * 2),
         ("rating", ["Good"] * 30 + ["Poor"] * 29 + ["Average"]),
@@ -167,6 +235,58 @@ def test_a_second_header_of_numbers(read):
 def test_columns_that_describe_the_rows_under_any_name(read, name, values):
     table = measured(60)
     assert np.array_equal(read(table.set_axis(pd.Index(values, name=name)).to_csv()), table)
+
+
+@pytest.mark.parametrize("start", ["2023-11-20", "2024-01-20"])
+def test_the_parts_of_a_date_under_any_name(read, start):
+    times = pd.date_range(start, periods=300, freq="6h")
+    parts = pd.DataFrame({"YEAR": times.year, "MO": times.month, "DY": times.day, "HR": times.hour})
+    table = measured(300).reset_index(drop=True)
+    assert np.array_equal(read(parts.join(table).to_csv(index=False)), table)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Datum", pd.date_range("2023-12-20", periods=60).strftime("%d%m%Y")),
+        ("date", pd.date_range("2023-12-20", periods=60).strftime("%y%m%d")),
+        ("date", pd.date_range("2020", periods=60, freq="MS").strftime("%Y.%m")),
+        ("MRN", np.cumsum(rng().integers(1, 900, 60)) + 10_000),
+        ("tract", [f"{each:05}" for each in rng().integers(1, 9000, 60)]),
+        ("household", np.repeat(np.arange(1, 25), [1, 2, 3, 4] * 6)),
+    ],
+)
+def test_a_likely_date_or_identifier_is_not_analysed_unasked(read, name, values):
+    text = (table := measured(60)).set_axis(pd.Index(values, name=name)).to_csv()
+    try:
+        assert np.array_equal(read(text), table)
+    except ValueError as error:
+        assert f"exclude: {name}" in str(error)
+
+
+@pytest.mark.parametrize("form", ["{:.1f}K", "({:.1f})", "{:.1f} ± 0.1", "<{:.1f}"])
+def test_numbers_with_signs_throughout_are_no_text(read, form):
+    table = measured()
+    with pytest.raises(ValueError, match="line 2, column 'v1': found") as raised:
+        read(table.assign(v1=table.v1.map(form.format)).to_csv())
+    assert "exclude: v1" in str(raised.value)
+
+
+def test_a_scale_with_named_ends_is_no_text(read):
+    ends = {1: "1 - Strongly disagree", 5: "5 - Strongly agree"}
+    with pytest.raises(ValueError, match=r"column 'v1': found '\d - Strongly") as raised:
+        read(ratings().replace({"v1": ends}).to_csv())
+    assert "missing_values" not in str(raised.value)
+
+
+def test_a_unit_must_be_on_every_number(read):
+    table = measured()
+    signed = table.assign(v1=table.v1.map("{:+}%".format))
+    assert np.array_equal(read(signed.to_csv()), table)
+    signed.loc["s4", "v1"] = "0.496"
+    with pytest.raises(ValueError, match=r"line 6, column 'v1': found 0.496 without the %"):
+        read(signed.to_csv())
+    assert np.array_equal(read(signed.to_csv(), exclude="v1"), table.drop(columns="v1"))
 
 
 @pytest.mark.parametrize(
@@ -179,7 +299,18 @@ def test_a_name_alone_takes_no_column_away(read, name, decimals):
     try:
         assert np.array_equal(read(table.to_csv()), table)
     except ValueError as error:
-        assert f"column {name!r} is named like" in str(error) and not decimals
+        assert f"column {name!r} looks like" in str(error) and not decimals
+
+
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize("name", ["paid", "lipid", "aluminum"])
+def test_large_amounts_are_no_case_numbers(read, name, place):
+    table = measured(60)
+    table.insert(place, name, 10_000 + rng().choice(80_000, 60, replace=False))
+    try:
+        assert np.array_equal(read(table.to_csv()), table)
+    except ValueError as error:
+        assert f'columns: ["*", {name}]' in str(error)
 
 
 @pytest.mark.parametrize("code", [-200, -2, -1, 0, 555, 12345, 1e30, -3.4e38])
@@ -189,6 +320,32 @@ def test_a_code_needs_no_list(read, code):
     with pytest.raises(ValueError, match=r"line 5, column 'v1'.*like a code for a gap"):
         read(table.to_csv())
     assert len(read(table.to_csv(), missing_values=code)) == 57
+
+
+@pytest.mark.parametrize(
+    ("make", "codes"),
+    [
+        (measured, [998, 999]),
+        (measured, [-999, -888]),
+        (ratings, [98, 98, 99, 99]),
+        (ratings, [97, 98, 99]),
+        (ratings, [77, 88, 88]),
+        (ratings, [-9]),
+        (ratings, [-1, -2, -3, -3]),
+    ],
+)
+def test_codes_do_not_hide_each_other(read, make, codes):
+    table = make(60)
+    table.iloc[10 : 10 + len(codes), 1] = codes
+    with pytest.raises(ValueError, match=r"line 12, column 'v1'.*like a code for a gap"):
+        read(table.to_csv())
+    assert len(read(table.to_csv(), missing_values=codes)) == 60 - len(codes)
+
+
+def test_a_code_that_is_spread_over_many_items(read):
+    table = ratings(60, 8).mask(np.eye(60, 8, -5) + np.eye(60, 8, -30) > 0, 9)
+    with pytest.raises(ValueError, match=r"16 cells of .* hold 9\)"):
+        read(table.to_csv())
 
 
 @pytest.mark.parametrize("shape", [(200, 3000), (12, 10_000), (2000, 60)])
@@ -227,6 +384,18 @@ def test_a_long_table_is_pivoted(read):
         read(pd.concat([long, long[1:2]]).to_csv(index=False), pivot=pivot)
     frame = read(long.to_csv(index=False), pivot=pivot, exclude=["NA", "s2"])
     assert np.array_equal(frame, wide.drop(index="s2", columns="NA"))
+
+
+def test_a_pivoted_table_is_checked_like_any_other(read):
+    wide = measured(12, 4)
+    wide.iloc[3, 1] = -999
+    whole = pd.concat([wide, wide.drop("s3").sum().to_frame("Total").T]).rename_axis("site")
+    text = whole.rename_axis(columns="ion").stack().rename("mg").reset_index().to_csv(index=False)
+    pivot = {"rows": "site", "columns": "ion", "values": "mg"}
+    with pytest.raises(ValueError, match="exclude: Total"):
+        read(text, pivot=pivot)
+    frame = read(text, pivot=pivot, missing_values={"mg": -999}, exclude="Total")
+    assert np.array_equal(frame, wide.drop("s3"))
 
 
 def test_a_row_of_a_transposed_table_can_colour_the_others():

@@ -134,6 +134,7 @@ class Analysis(DataExperiment):
             data.highlighted,
             data.places,
             factor=factor,
+            matrix_summaries=data.matrix.summaries,
         )
 
     def _of_table(self, data: Data, table: "Table") -> Findings:

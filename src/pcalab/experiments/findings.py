@@ -31,6 +31,8 @@ class Findings:
     # Where the row that dominates a component is furthest from the mean, as analysed.
     outlying_variable: str = ""
     factor: np.ndarray | None = None
+    # The labels of the rows below a matrix that were left out.
+    matrix_summaries: tuple[str, ...] = ()
     # Varimax loadings, by the components that were rotated together.
     rotated: dict[range, np.ndarray] = field(default_factory=dict)
 

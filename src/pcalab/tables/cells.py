@@ -86,6 +86,8 @@ class Cells:
     category_columns: tuple[int, ...] = ()
     # The lines that have more cells than the table has columns, and how many each has.
     overlong: dict[int, int] = field(default_factory=dict)
+    # The columns with a unit such as %, and the lines on which a number lacks it.
+    unitless: dict[int, tuple[str, np.ndarray]] = field(default_factory=dict)
     sheet: str | None = None
     mark: str = "."
     skipped: list[Skipped] = field(default_factory=list)

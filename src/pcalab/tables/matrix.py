@@ -27,6 +27,8 @@ DASHES = ["-", "--", "–", "—"]
 class Matrix:
     names: list[str]
     values: np.ndarray
+    # The labels of the rows below it that were left out, such as M and SD.
+    summaries: tuple[str, ...] = ()
 
     def chosen(self, options: Options) -> "Matrix":
         for key in ("columns", "exclude"):
@@ -35,7 +37,8 @@ class Matrix:
         wanted = matching(options.columns, self.names) or range(len(self.names))
         if not (kept := [place for place in wanted if place not in excluded]):
             raise ValueError("exclude: leaves nothing to analyse")
-        return Matrix([self.names[place] for place in kept], self.values[np.ix_(kept, kept)])
+        names = [self.names[place] for place in kept]
+        return replace(self, names=names, values=self.values[np.ix_(kept, kept)])
 
 
 def looks_like_matrix(cells: Cells) -> bool:
@@ -66,11 +69,17 @@ def read_matrix(source: Path | Sequence[Sequence[Any]], given: Options | None = 
 
 def matrix_from(cells: Cells, diagonal: bool | None) -> Matrix:
     # Journals print means and standard deviations below the rows that make it square.
-    while len(cells.lines) >= len(cells.names) and named(cells.label(len(cells.lines) - 1))[0]:
-        cells.drop([len(cells.lines) - 1])
+    summaries: tuple[str, ...] = ()
+    while (last := len(cells.lines) - 1) >= len(cells.names) - 1 and named(cells.label(last))[0]:
+        summaries = cells.label(last), *summaries
+        cells.drop([last])
     labels, columns = _labels_and_columns(cells)
-    header = [cells.names[column] for column in columns]
-    if len(cells.numbers) != len(columns):
+    header, values = [cells.names[column] for column in columns], cells.numbers[:, columns]
+    if columns and len(labels) == len(columns) + 1 and np.isnan(values[0]).all():
+        # A lower triangle without its diagonal has nothing in its last column, so that is cut off.
+        header.append(str(len(labels)) if header[0].rstrip(".").isdecimal() else labels[-1])
+        values = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
+    if len(values) != len(header):
         raise ValueError(
             f"found {len(cells.numbers):,} rows and {len(columns):,} columns of numbers, but a "
             "covariance or correlation matrix is square; if the rows are observations, give the "
@@ -80,14 +89,14 @@ def matrix_from(cells: Cells, diagonal: bool | None) -> Matrix:
         raise ValueError(
             f"found {len(columns):,} variables; a matrix may have {MAX_MATRIX_VARIABLES:,}"
         )
-    names, values = _aligned(labels, header, _right_aligned(cells.numbers[:, columns]))
+    names, values = _aligned(labels, header, _right_aligned(values))
     if not labels and not any(header) and _lacks_diagonal(values, diagonal):
         is_lower = np.isnan(values[0, -1])
         values = np.pad(
             values, [(1, 0), (0, 1)] if is_lower else [(0, 1), (1, 0)], constant_values=np.nan
         )
         names = distinct([""] * len(values), "V")
-    return Matrix(names, _completed(values, names))
+    return Matrix(names, _completed(values, names), summaries)
 
 
 def _lacks_diagonal(values: np.ndarray, diagonal: bool | None) -> bool:

@@ -26,10 +26,11 @@ PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 NUMERAL = "|".join(PATTERNS.values())
 # A number with a currency before it, or a percent sign, currency or unit after it.
 WITH_UNIT = (
-    r"^(?P<sign>[-−]?)(?P<currency>[$€£¥]?)\pZ?(?P<number>[-−]?[\d.,'\pZ]*\d)"
+    r"^(?P<sign>[-−+]?)(?P<currency>[$€£¥]?)\pZ?(?P<number>[-−]?[\d.,'\pZ]*\d)"
     r"(?P<unit>\pZ?[%$€£¥]|\pZ\pL\S{0,9}|\pZ?°[CF]?|)$"
 )
-NEARLY_A_NUMBER = r"^[^\w]{0,3}\d*[.,]?\d+([^\w]{0,3}| \S{1,10})$"
+# Such as <0.5, (1,200), 4.9K, 45.2 p, 65.7 ± 0.1 or 1 - Disagree.
+NEARLY_A_NUMBER = r"^\W{0,3}[.,]?\d+([.,]\d+)*(\W{0,3}|[kKMB]| \S{1,10}| [-–=(].*| ?±.*)$"
 DATE = (
     r"^(\d{4}-\d\d|\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}"
     r"|(\d\d? )?[A-Za-z]{3,9}\.?( \d\d?,?)? \d{4})([ T]\d\d?:\d\d.*)?$"
@@ -48,6 +49,13 @@ def tidy(text: str) -> str:
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     return _mask(pc.match_substring_regex(cells, pattern))
+
+
+def last_digit(values: np.ndarray) -> np.ndarray:
+    """What each number's last printed digit is worth: 0.01 for 2.25, and 1 for 300."""
+    scaled = values[..., None] * 10.0 ** np.arange(8)
+    is_whole = abs(scaled - scaled.round()) <= 1e-9 * abs(scaled)
+    return np.where(is_whole.any(axis=-1), 10.0 ** -is_whole.argmax(axis=-1), 1e-7 * abs(values))
 
 
 def bytes_of(cells: pa.Array) -> tuple[np.ndarray, bytes]:

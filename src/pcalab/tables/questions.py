@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from pcalab.tables.cells import Cells
 from pcalab.tables.doubts import Cure, Doubt, InDoubt, listed
 from pcalab.tables.lines import Lines
-from pcalab.tables.meaning.columns import SAMPLED, Role, class_variables
+from pcalab.tables.meaning.columns import GAP_LIKE, SAMPLED, Role, class_variables
 from pcalab.tables.meaning.gap_codes import are_ordinary, coded_columns
 from pcalab.tables.names import matching
-from pcalab.tables.numerals import NUMERAL, matches
+from pcalab.tables.numerals import NEARLY_A_NUMBER, matches
 from pcalab.tables.options import EVERY_COLUMN, ONLY, Options
 from pcalab.tables.table import Table
 from pcalab.tables.trimming import DoubtedRow
@@ -47,12 +47,12 @@ def about_rows(cells: Cells, rows: list[DoubtedRow], options: Options) -> list[D
     return [Doubt("; ".join(findings), cures)]
 
 
-def about_observations(columns: dict[str, str]) -> list[Doubt]:
-    return [_leave_or_keep(name, f"column {name!r} {seems}") for name, seems in columns.items()]
+def about_observations(odd: dict[str, str]) -> list[Doubt]:
+    return [_leave_or_keep(name, f"observation {name!r} {seems}") for name, seems in odd.items()]
 
 
 def about_roles(names: list[str]) -> list[Doubt]:
-    finding = "is named like an identifier or a date, but its values may be measurements"
+    finding = "looks like an identifier or a date, but its values may be measurements"
     return [_leave_or_keep(name, f"column {name!r} {finding}") for name in names]
 
 
@@ -98,10 +98,7 @@ def about_words(
         if is_first_row and cells.header_line is None and cells.line_word == "line":
             cures["if that line names the columns"] = {"header": True}
         case = "if it marks a gap" if len(words) == 1 else "if such words mark gaps"
-        # A numeral with the other decimal mark is no gap, and ONLY cannot be listed as one.
-        if len(words) <= MOST_LISTED and not any(
-            re.match(f"{NUMERAL}|{ONLY}$", each) for each in words
-        ):
+        if len(words) <= MOST_LISTED and all(map(_may_mark_a_gap, words)):
             cures[case] = {"missing_values": {EVERY_COLUMN: list(words)}}
         if len(columns) <= MOST_LISTED and remaining > 1 and not options.pivot:
             cures[f"to leave the column{'s' * (len(columns) > 1)} out"] = {"exclude": names}
@@ -109,6 +106,26 @@ def about_words(
             Doubt(stray_word(cells, columns) + " in the file" * bool(cures), cures, names, case)
         )
     return doubts
+
+
+def _may_mark_a_gap(word: str) -> bool:
+    """A number in another form, such as (5.90), is a value. ONLY has another meaning."""
+    return bool(re.search(GAP_LIKE, word) or not re.match(f"{NEARLY_A_NUMBER}|{ONLY}$", word))
+
+
+def about_units(cells: Cells, header: list[str], variables: list[int]) -> list[Doubt]:
+    """Among percentages, 0.5 may be 50% or 0.5%."""
+    doubts = []
+    for column in sorted(cells.unitless.keys() & variables):
+        unit, lines = cells.unitless[column]
+        for row in np.flatnonzero(np.isin(cells.lines, lines))[:1].tolist():
+            finding = (
+                f"{cells.where(row, column)}: found {cells.numbers[row, column]:.8g} without the "
+                f"{unit} that most of the column has; write them all alike"
+            )
+            cures = {"to leave the column out": {"exclude": [header[column]]}}
+            doubts.append(Doubt(finding, cures if len(variables) > 2 else {}))
+    return doubts[:MOST_DOUBTS]
 
 
 def about_codes(table: Table, options: Options) -> list[Doubt]:

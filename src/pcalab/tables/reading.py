@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from pcalab.tables import questions, trimming
 from pcalab.tables.cells import Cells, blank, take
+from pcalab.tables.doubts import added
 from pcalab.tables.formats import read_cells
 from pcalab.tables.matrix import looks_like_matrix
 from pcalab.tables.meaning.columns import NUMERIC, Role, label_column, roles
@@ -23,6 +24,9 @@ DISTINCT_VARIABLE_NAMES = 0.3
 
 def read_table(source: Path | list[list[str]], options: Options, aside: str | None = None) -> Table:
     """`aside` names a column that describes the rows, such as one to colour by."""
+    if options.pivot and (codes := options.missing_values.get(options.pivot.values)):
+        others = {k: its for k, its in options.missing_values.items() if k != options.pivot.values}
+        options = replace(options, missing_values=added(others, {EVERY_COLUMN: codes}))
     cells = read_cells(source, options)
     doubted = trimming.trim_text(cells, options)
     if looks_like_matrix(cells):
@@ -54,7 +58,8 @@ def _upright(cells: Cells, options: Options, aside: str | None, account: Account
     found = roles(cells)
     label, header = label_column(cells, found), _header(cells, found)
     check_patterns("columns", options.columns, header)
-    labels = None if label is None else cells.text(label)
+    naming = label_column(cells, found, distinct=0) if label is None and options.exclude else label
+    labels = None if naming is None else cells.text(naming)
     if excluded := _excluded_rows(labels, header, options, account):
         cells.drop(excluded)
         labels, found = np.delete(np.asarray(labels), excluded), roles(cells)
@@ -94,9 +99,10 @@ def _pivoted(cells: Cells, options: Options, aside: str | None, account: Account
     long.account = account
     keys = {header[column]: cells.text(column) for column in (*rows, columns)}
     table = pivoted(long, keys)
-    check_patterns("columns", options.columns, table.names)
+    check_patterns("columns", options.columns, [*table.names, *np.asarray(table.labels)])
     if excluded := _excluded_rows(table.labels, table.names + header, options, account):
         table.keep_rows(np.delete(table.rows, excluded))
+    table.doubts += questions.about_observations(trimming.trim_observations(table, options))
     _keep_variables(table, options, aside)
     return table
 
@@ -134,6 +140,7 @@ def _chosen(
         doubts=[
             *cells.doubts,
             *questions.about_words(cells, header, columns, options),
+            *questions.about_units(cells, header, columns),
             *questions.about_roles(unsure),
         ],
     )
@@ -167,7 +174,9 @@ def _excluded_rows(
         return []
     names = [] if labels is None else list(labels)
     check_patterns("exclude", patterns, columns + names + account.left_out.get("row", []))
-    rows = list(matching(patterns, names))
+    levels = list(dict.fromkeys(names))
+    wanted = {levels[place] for place in matching(patterns, levels)}
+    rows = [row for row, name in enumerate(names) if name in wanted]
     account.left_out.setdefault("row", []).extend(names[row] for row in rows)
     return rows
 

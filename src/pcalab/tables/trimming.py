@@ -1,21 +1,25 @@
 """Takes out the rows that are no observations. Those in doubt are taken out until it is settled."""
 
+import warnings
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from pcalab.tables.cells import Cells
 from pcalab.tables.doubts import Cure, Doubt, InDoubt
 from pcalab.tables.lines import Lines
 from pcalab.tables.meaning import margins
+from pcalab.tables.meaning.summaries import subtotals
 from pcalab.tables.names import matching, unmatched
 from pcalab.tables.options import Options
 from pcalab.tables.table import Table
 
 # Of several tables in a file, those with this many rows are offered, the largest first.
 FEWEST_ROWS, OFFERED_TABLES = 3, 4
+SUBTOTAL = "may sum up the rows beside it"
 
 
 class DoubtedRow(NamedTuple):
@@ -40,7 +44,14 @@ def trim_text(cells: Cells, options: Options) -> list[DoubtedRow]:
 def trim_odd_ends(cells: Cells, options: Options) -> list[DoubtedRow]:
     """Summaries and rows of codes."""
     check_lengths(cells)
-    return _take_out(cells, margins.odd_ends(cells, _numeric(cells)), options)
+    numeric, words = _numeric(cells), cells.words
+    # The statistics of a column that is all gaps are gaps, and no fault.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        odd = list(margins.odd_ends(cells, numeric))
+        if not options.pivot:
+            values = margins.judged_columns(cells.numbers, numeric)
+            odd += [(row, False, SUBTOTAL) for row in subtotals(values, words.rows, words.text)]
+    return _take_out(cells, odd, options)
 
 
 def check_lengths(cells: Cells) -> None:
@@ -53,18 +64,20 @@ def check_lengths(cells: Cells) -> None:
 
 
 def trim_observations(table: Table, options: Options) -> dict[str, str]:
-    """The same for a transposed table. Returns what each doubted column of the file seems to be."""
+    """The same for a table that was reshaped. Returns what each doubted observation seems to be."""
     labels = [f"V{row + 1}" for row in table.rows] if table.labels is None else list(table.labels)
-    wanted = {row for row, named in matching(options.columns, labels).items() if named}
-    odd = {
-        row: (is_clear, seems)
-        for row, is_clear, seems in margins.odd_observations(table.values, dict(enumerate(labels)))
-        if row not in wanted
-    }
+    rows = np.arange(len(labels))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        within = subtotals(margins.judged_columns(table.values), rows, pa.array(labels))
+        ends = margins.odd_observations(table.values, dict(enumerate(labels)))
+        odd = dict.fromkeys(within, (False, SUBTOTAL)) | {each[0]: each[1:] for each in ends}
+    for row, is_named in matching(options.columns, labels).items():
+        if is_named:
+            odd.pop(row, None)
     for row in (row for row in odd if odd[row][0]):
         table.account.leave_out("summary", labels[row])
     if odd:
-        table.keep_rows(np.delete(table.rows, list(odd)))
+        table.keep_rows(np.delete(rows, list(odd)))
     return {labels[row]: seems for row, (is_clear, seems) in odd.items() if not is_clear}
 
 
@@ -107,7 +120,8 @@ def _several_tables(cells: Cells, headers: list[int], options: Options) -> Doubt
         }
         for count, part in sorted(tables, key=lambda table: -table[0])[:OFFERED_TABLES]
     }
-    if all([*cells.words.in_row(row).values()] == [*filter(None, cells.names)] for row in headers):
+    names = [name for name in cells.names if name and not name.isdecimal()]
+    if all([*cells.words.in_row(row).values()] == names for row in headers):
         cures["for all as one table"] = {"lines": given.without(lines[headers].tolist())}
     finding = f"{cells.where(headers[0])} is a further header, so the file holds several tables"
     return Doubt(finding if cures else f"{finding}; save one of them alone", cures)

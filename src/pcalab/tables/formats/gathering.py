@@ -141,7 +141,12 @@ def read_units(cells: Cells, reader: NumberReader) -> None:
     columns = words.columns[places].astype(int)
     pairs = columns * len(places) + units.dictionary_encode().indices.to_numpy()
     _, pair, uses = np.unique(pairs, return_inverse=True, return_counts=True)
-    usual = 2 * uses[pair] > np.add(*cells.counts())[columns]
+    bare, wordy = cells.counts()
+    usual = 2 * uses[pair] > (bare + wordy)[columns]
+    mixed = np.flatnonzero(usual & (bare[columns] > 0))
+    for column, first in zip(*np.unique(columns[mixed], return_index=True), strict=True):
+        if unit := units[mixed[first]].as_py():
+            cells.unitless[int(column)] = unit, cells.lines[abs(cells.numbers[:, column]) > 0]
     values, _ = reader.read(pc.binary_join_element_wise(sign, number, "").filter(usual))
     read = places[usual][~np.isnan(values)]
     cells.numbers[words.rows[read], words.columns[read]] = values[~np.isnan(values)]

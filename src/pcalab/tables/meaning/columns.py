@@ -17,26 +17,30 @@ _HINTS = {
     "counter": r"(?-i:X|V1)",
     "variable": r"(?-i:[xyz]\d*)",
     "postcode": rf"{_ENDING}(zip|plz|(zip|post|postal)[ _]?code|fips)",
-    "id": rf"{_ENDING}u?id|id[\W_]\D+|.*(?-i:[a-z]I[Dd])"
+    "id": rf"{_ENDING}u?id|id([\W_]\D+|no|nr|num)"
     r"|(subj(ect)?|participant|respondent|patient)([\W_]?(no|nr|num|number|code)\.?)?",
-    "clock": r"(time|t|epoch|period|week|month|day|hour)([\W_]+(m?s|sec|min|h|days?|utc)\W*)?",
+    "clock": r"(time|t|ts|epoch|period|week|month|day|hour)([\W_]+(m?s|sec|min|h|days?|utc)\W*)?",
     "year": rf"{_ENDING}(year|yr|jahr|année|año)",
-    "stamp": rf"{_ENDING}(dat(e|um)|datetime|timestamp|time)",
+    "date": rf"{_ENDING}(dat(e|um)|date_?time|time_?stamp)",
+    "stamp": rf"{_ENDING}time",
     "serial": rf"#|index|idx|row|{_ENDING}(no|nr|num|number|code|key|case|obs|observation|record"
-    r"|sample|student|person|seqn?|\w+id)\.?",
+    r"|sample|student|person|seqn?)\.?",
+    "ending": r".*(id|no|nr)",
     "group": "label|class|group|batch|condition|treatment|phenotype|sex",
 }
 HINTS = re.compile("|".join(f"(?P<{hint}>{words})" for hint, words in _HINTS.items()), re.I)
-CALENDAR = {"month": (1, 12), "day": (1, 31), "hour": (0, 24)}
+# How far the parts of a date count before they start again.
+CALENDAR, TURNS = {"month": 12, "day": 31, "hour": 24}, (4, 7, 12, 24, 31, 52, 53, 60, 365, 366)
 # Columns that a program adds beside the measurements, after those that give the program away.
 BOOKKEEPING = {
     "Geneid": "Chr|Start|End|Strand|Length",
     "ResponseId": r"Status|Progress|Duration \(in seconds\)|Finished|Location(Lat|Long)itude",
     "IID PAT MAT": "FID|PAT|MAT|SEX|PHENOTYPE",
 }
-GAP_LIKE = r"(?i:^\W+$|^(dk|n\.?d\.?|bdl)$|lo[dq]$|miss|refus|know|answer|skip|applicable)"
-# Times as numbers: years, a spreadsheet's days since 1900, and seconds since 1970.
-FIRST_NAMED_YEAR, SPREADSHEET_DAYS, FIRST_SECOND = 1000, (15_000, 60_000), 1e8
+GAP_LIKE = r"(?i:^\W+$|^[<>]|^(dk|n\.?d\.?|bdl)$|lo[dq]$|miss|refus|know|answer|skip|applicable)"
+FRACTION, PADDED = r"^\W*\d+[.,]\d", r"^0\d{3,}$"
+# Times as numbers: years, and seconds since 1970.
+FIRST_NAMED_YEAR, FIRST_SECOND = 1000, 1e8
 # No measurement keeps to a pattern for this many rows; or the second, if its name agrees too.
 LONG_PATTERN, SHORT_PATTERN = 20, 8
 # Steps are even if they differ by at most this share. Serial numbers may start from this size.
@@ -64,7 +68,8 @@ NUMERIC = (Role.VARIABLE, Role.UNSURE)
 
 
 def hint_of(name: str) -> str | None:
-    return found.lastgroup if (found := HINTS.fullmatch(name)) else None
+    found = HINTS.fullmatch(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name))
+    return found.lastgroup if found else None
 
 
 def roles(cells: Cells) -> list[Role]:
@@ -79,7 +84,7 @@ def roles(cells: Cells) -> list[Role]:
     # A word that stands among the numbers of several columns marks a gap.
     strays = (cells.words.in_column(c)[1] for c in np.flatnonzero(numbers * words)[:SAMPLED])
     uses = Counter(word for its in strays for word in its[:SAMPLED].unique().to_pylist())
-    found = []
+    found: list[Role] = []
     for column, name in enumerate(names):
         role = Role.VARIABLE if numbers[column] else Role.EMPTY
         if added and re.fullmatch("|".join(added), name):
@@ -89,7 +94,10 @@ def roles(cells: Cells) -> list[Role]:
         elif words[column]:
             role = _role_with_words(cells, column, hints.get(column), uses)
         elif numbers[column] and column in hints:
-            role = _numeric_role(name, hints[column], cells.numbers[:, column], column <= first)
+            is_padded = column in cells.written and matches(cells.written[column][:SAMPLED], PADDED)
+            hint = hints[column] or ("padded" if np.any(is_padded) else None)
+            hint = hint or ("after date" if Role.DATE in found[-2:] else None)
+            role = _numeric_role(name.lower(), hint, cells.numbers[:, column], column <= first)
         is_index = column < first_named or column in cells.index_columns
         found.append(Role.INDEX if is_index and role in (*NUMERIC, Role.IDENTIFIER) else role)
     return found
@@ -104,7 +112,8 @@ def _role_with_words(cells: Cells, column: int, hint: str | None, uses: Counter[
     if hint in ("id", "postcode") and is_whole:
         return Role.IDENTIFIER
     if not len(levels := np.unique(values)):
-        return Role.VARIABLE if matches(sample, NUMERAL).mean() > 0.5 else Role.TEXT
+        are_amounts = matches(sample, NEARLY_A_NUMBER) & matches(sample, FRACTION)
+        return Role.VARIABLE if np.mean(are_amounts | matches(sample, NUMERAL)) > 0.5 else Role.TEXT
     is_shared = np.array([uses[word] > 1 for word in sample.to_pylist()])
     if np.mean(matches(sample, f"{NEARLY_A_NUMBER}|{GAP_LIKE}") | is_shared) >= 0.5:
         return Role.VARIABLE
@@ -125,43 +134,56 @@ def _numeric_role(name: str, hint: str | None, values: np.ndarray, leads: bool) 
         return Role.VARIABLE
     values = values[known := np.flatnonzero(~np.isnan(values))]
     if not (steps := np.diff(values) / np.diff(known)).any():
-        return Role.VARIABLE
+        return Role.DATE if hint == "year" else Role.VARIABLE
     is_even, is_whole = np.ptp(steps) <= EVEN * abs(steps[0]), not np.any(values % 1)
     # A time that only rises may still be a result that the table was sorted by.
     is_time = is_even or (values.min() == 0 and (np.all(steps >= 0) or np.all(steps <= 0)))
     is_time &= len(values) > 3 and hint in ("clock", "year")
-    if is_time or _are_dates(name, hint, values, is_whole):
+    if is_time or _are_dates(hint, values, is_whole):
         return Role.DATE
     is_axis = is_even and leads and hint not in ("nameless", "variable")
     is_axis |= is_even and steps[0] == 1 and is_whole and (leads or name != "")
     needed = 2 if hint == "counter" and values[0] in (0, 1) and steps[0] == 1 else LONG_PATTERN
     if is_axis and len(values) >= (needed if name else SHORT_PATTERN):
         return Role.INDEX
-    low, high = CALENDAR.get(name.lower(), (0, -1))
-    if is_whole and low <= values.min() <= values.max() <= high:
-        # A calendar counts up and starts again or, in shuffled rows, fills most of its range.
-        counts_round = np.mean(steps < 0) <= STRAY_SHARE and np.ptp(values) > 1
-        is_sure = counts_round or np.ptp(values) >= MOSTLY * (high - low)
-        if is_sure and len(values) >= SHORT_PATTERN:
-            return Role.DATE
-        hint, leads = "id", False
-    return _identifier_role(hint, values, leads) if is_whole else Role.VARIABLE
+    if hint == "padded" or (hint == "date" and values.min() >= YEARS[0]):
+        return Role.UNSURE
+    if not is_whole:
+        return Role.VARIABLE
+    is_named = 0 <= values.min() <= values.max() <= CALENDAR.get(name, -1)
+    if (is_named or hint == "after date") and _count_round(name, values, is_named):
+        return Role.DATE
+    return _identifier_role("id" if is_named else hint, values, leads and not is_named)
 
 
-def _are_dates(name: str, hint: str | None, values: np.ndarray, is_whole: bool) -> bool:
+def _count_round(name: str, values: np.ndarray, is_named: bool) -> bool:
+    """Months, days or hours count up and start again or, in shuffled rows, fill their range."""
+    steps, low, span = np.diff(values), values.min(), np.ptp(values)
+    falls, step = steps < 0, steps.max()
+    if len(values) < SHORT_PATTERN or span <= 1:
+        return False
+    if is_named:
+        return falls.mean() <= STRAY_SHARE or span >= MOSTLY * (CALENDAR[name] - 1)
+    in_turn = low in (0, 1) and np.where(falls, values[1:] == low, np.isin(steps, (0, step))).all()
+    is_full_turn = falls.any() and span + step in TURNS
+    return bool(in_turn and span > step and (is_full_turn or name == "mo"))
+
+
+def _are_dates(hint: str | None, values: np.ndarray, is_whole: bool) -> bool:
     low, high = values.min(), values.max()
-    is_day = "dat" in name.lower() and SPREADSHEET_DAYS[0] < low <= high < SPREADSHEET_DAYS[1]
-    if hint in ("stamp", "clock") and (low > FIRST_SECOND or is_day):
+    if hint in ("date", "stamp", "clock") and low > FIRST_SECOND:
         return True
+    if hint == "date" and low >= YEARS[0]:  # as 2020.25, or with a month in some pair of digits
+        months = (np.isin(values // 100**pair % 100, range(1, 13)).all() for pair in range(4))
+        return high <= YEARS[1] or any(months)
     if not is_whole or low < FIRST_NAMED_YEAR or (len(values) <= 3 and not hint):
         return False
     if high <= YEARS[1]:  # years follow each other, in the rows or as the levels of a panel
         levels, counts = np.unique(values, return_counts=True)
-        in_turn = np.ptp(counts) == 0 or np.all(np.diff(values) >= 0)
-        return bool(
-            hint == "year" or (low >= YEARS[0] and in_turn and not np.diff(levels, 2).any())
-        )
-    dates = values * 100 + 1 if high < 1e6 else values  # as 202412 or 20241231
+        in_turn = np.ptp(counts) == 0 or bool(np.all(np.diff(values) >= 0))
+        return hint == "year" or (low >= YEARS[0] and in_turn and not np.diff(levels, 2).any())
+    # As 202412, 20241231 or, with its time cut off, 202412312359.
+    dates = values * 100 + 1 if high < 1e6 else values // 100 ** (len(f"{high:.0f}") // 2 - 4)
     parts = [(dates // 10_000, YEARS), (dates // 100 % 100, (1, 12)), (dates % 100, (1, 31))]
     return all(first <= part.min() and part.max() <= last for part, (first, last) in parts)
 
@@ -170,21 +192,26 @@ def _identifier_role(hint: str | None, values: np.ndarray, leads: bool) -> Role:
     """Measurements that crowd a narrow range repeat, some often and the outer ones seldom."""
     levels, counts = np.unique(values, return_counts=True)
     low, span, steps = levels[0], np.ptp(levels), np.diff(values)
-    is_distinct, is_dense, rises = counts.max() == 1, span < 2 * len(levels), np.all(steps >= 0)
+    is_distinct, is_equal, rises = counts.max() == 1, np.ptp(counts) == 0, np.all(steps >= 0)
     is_many = (is_long := len(values) >= LONG_PATTERN) and len(levels) > SCALE_LEVELS
     is_code = low >= LONG_CODE and len(f"{low:.0f}") == len(f"{levels[-1]:.0f}")
     is_serial = is_distinct and (len(values) ** 2 > LONG_PATTERN * span or np.all(steps == 1))
     if hint in ("id", "postcode") and span > 1:
-        in_runs = rises or (is_many and _in_runs(values))
-        is_numbered = (is_long and np.ptp(counts) == 0) or (len(levels) > SAMPLED and low <= 1)
-        is_numbered |= (is_many and counts.min() > 1) or (low >= OFFSET and low > 10 * span)
-        is_numbered |= leads and (len(levels) >= DISTINCT_LABELS * len(values) or low >= OFFSET)
+        is_grouped = np.count_nonzero(steps) < len(levels) <= len(values) - SHORT_PATTERN
+        in_runs = rises or (is_many and (_in_runs(values) or is_grouped or counts.min() > 1))
+        is_numbered = (is_long and is_equal) or (len(levels) > SAMPLED and low <= 1)
+        is_numbered |= low >= OFFSET and (leads or low > 10 * span)
+        is_numbered |= leads and len(levels) >= DISTINCT_LABELS * len(values)
         return Role.IDENTIFIER if in_runs or is_numbered or is_code or is_serial else Role.UNSURE
-    if hint == "serial" and is_distinct and (is_code or is_serial or leads):
-        return Role.IDENTIFIER if is_code or is_serial or rises else Role.UNSURE
-    is_numbered = is_many and is_dense and np.ptp(counts) == 0
-    is_sure = is_numbered and ((leads and rises) or (is_distinct and low > span))
-    return Role.IDENTIFIER if is_sure else Role.VARIABLE
+    if hint in ("serial", "ending") and is_distinct and (is_code or is_serial or leads):
+        is_sure = is_serial or rises or (is_code and hint == "serial")
+        return Role.IDENTIFIER if is_sure else Role.UNSURE
+    is_numbered = is_many and is_equal and span < 2 * len(levels)
+    numbers_groups = is_numbered or (low == 1 and steps.max() == 1 and span >= LONG_PATTERN)
+    if (numbers_groups and leads and rises) or (is_numbered and is_distinct and low > span):
+        return Role.IDENTIFIER
+    # Case numbers in order; but the table may be sorted by a price.
+    return Role.UNSURE if is_many and leads and rises and is_distinct and is_code else Role.VARIABLE
 
 
 def _in_runs(values: np.ndarray) -> bool:

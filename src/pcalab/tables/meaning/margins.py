@@ -21,8 +21,9 @@ JUDGED_COLUMNS, COMPARED = 10, 200
 # A row is out of scale if each number lies this many ranges of the others beyond them or, among
 # positive numbers, is this many times as large or as small. It takes so many other rows to tell.
 FAR_RANGES, FAR_RATIO, FEWEST_OTHERS = 5, 20, 4
-MOST_HEADER_ROWS = 3
-OUT_OF_SCALE = "is far out of scale with the others"
+# A header's label is of a kind this rare, or a real row has its whole numbers this seldom.
+MOST_HEADER_ROWS, RARE, BY_CHANCE, YEAR = 3, 0.1, 1e-5, r"\d{4}$"
+OUT_OF_SCALE, MAY_BE_HEADER = "is far out of scale with the others", "may be a second header"
 
 # A row; whether it is clearly no observation; and what it is, or seems to be.
 OddRow = tuple[int, bool, str]
@@ -50,25 +51,34 @@ def notes(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
     def is_note(row: int) -> bool:
         """The label of a row of gaps is like the other labels, and follows them at once."""
         (numbers, words), label = tally(row), cells.label(row)
-        is_odd = _shape(label) not in map(_shape, _other_labels(cells, row))
+        column = next(iter(cells.words.in_row(row)), 0)
+        is_odd = _shape(label) not in map(_shape, _other_labels(cells, row, column))
         is_apart = cells.lines[row] > cells.lines[row - 1] + 1
         is_prose = is_odd and numbers <= words and not numeric[0] if numbers else is_odd or is_apart
         return bool(label and label not in cells.names and is_prose)
 
+    def is_header(row: int) -> bool:
+        is_bare = np.isnan(cells.numbers[row]).all() and _has_odd_label(cells, row, numeric)
+        return is_bare or tally(row)[0] == 0 < tally(row)[1]
+
     rows = range(len(cells.lines))
-    units = list(takewhile(lambda row: tally(row)[0] == 0 < tally(row)[1], rows[:-1]))
+    units = list(takewhile(is_header, rows[:-1]))
     yield from ((row, True, "units or a second header") for row in units)
     yield from ((row, True, "a note") for row in takewhile(is_note, rows[: len(units) : -1]))
+    yield from ((row, False, MAY_BE_HEADER) for row in rows[1:MOST_HEADER_ROWS] if is_header(row))
 
 
 def further_headers(cells: Cells, numeric: np.ndarray) -> list[int]:
-    """Rows that have different words, and nothing else, where the others have numbers."""
+    """Rows of different names where the others have numbers, or of the header's own years."""
     words = np.bincount(cells.words.rows[numeric[cells.words.columns]])
     rows = np.flatnonzero(words >= max(2, numeric.sum() / 2))
     rows = rows[np.isnan(cells.numbers[rows]).all(axis=1)].tolist()
     names = {row: {w for c, w in cells.words.in_row(row).items() if numeric[c]} for row in rows}
     is_name = {word: not re.match(NEARLY_A_NUMBER, word) for its in names.values() for word in its}
-    return [row for row, its in names.items() if sum(map(is_name.__getitem__, its)) == words[row]]
+    found = [row for row, its in names.items() if sum(map(is_name.__getitem__, its)) == words[row]]
+    years = {c: int(n) for c, n in enumerate(cells.names[:JUDGED_COLUMNS]) if re.match(YEAR, n)}
+    repeats = np.all(cells.numbers[:, list(years)] == list(years.values()), axis=1)
+    return sorted(found + np.flatnonzero(repeats & (len(years) > 2)).tolist())
 
 
 def odd_ends(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
@@ -77,23 +87,22 @@ def odd_ends(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
     labels = cells.words.unique_in({*rows[:MOST_ROWS], *rows[-MOST_ROWS:]})
     yield from ((r, True, "unassigned reads") for r in labels if TALLY.fullmatch(labels[r] or ""))
     for row, is_clear, seems in odd_observations(cells.numbers, labels, numeric):
-        is_codes = seems == OUT_OF_SCALE and _is_headerlike(cells, row)
+        is_codes = seems == OUT_OF_SCALE and _has_odd_label(cells, row, numeric)
         yield (row, True, "codes or a second header") if is_codes else (row, is_clear, seems)
-    if cells.label(0) and any(_other_labels(cells, 0)) and _is_headerlike(cells, 0):
-        yield 0, False, "has a label unlike all the others, as a row of codes has"
+    for row in (*rows[:MOST_HEADER_ROWS], *rows[-MOST_HEADER_ROWS:]):
+        if np.argmin(numeric) in cells.words.in_row(row) and _has_odd_label(cells, row, numeric):
+            yield row, False, "has a label unlike the others, as a row of codes has"
+    if _starts_with_whole_numbers(cells.numbers[:COMPARED, :COMPARED]):
+        yield 0, False, f"has whole numbers above fractions, and {MAY_BE_HEADER}"
 
 
 def odd_observations(
     values: np.ndarray, labels: Mapping[int, str | None], numeric: np.ndarray | bool = True
 ) -> Iterator[OddRow]:
     """Those at either end that are summaries or out of scale. None is a label that recurs."""
-    # A column that counts the rows has no statistics, and one that stands still tells nothing.
-    steps = np.diff(values[1:-1][:MOST_ROWS], axis=0)
-    is_dull = np.all(steps == 1, axis=0) | np.all(steps == 0, axis=0)
-    columns = np.flatnonzero(numeric & ~(is_dull & (len(steps) > FEWEST_OTHERS)))
-    values = take(values, columns[:: 1 + len(columns) // JUDGED_COLUMNS], axis=1)
+    values = judged_columns(values, numeric)
     ends = range(len(values))[::-1][:MOST_ROWS], range(len(values))[:MOST_ROWS]
-    for rows, opposite in (ends, ends[::-1]) if len(columns) else ():
+    for rows, opposite in (ends, ends[::-1]) if values.size else ():
         beyond = len([*takewhile(lambda row: named(labels[row])[0], opposite)])
         body = (values if rows[0] else values[::-1])[beyond:]
         summaries = last_summaries(body, [labels[row] for row in rows])
@@ -101,6 +110,14 @@ def odd_observations(
         depths = range(0 if summaries else min(MOST_HEADER_ROWS, len(body) - FEWEST_OTHERS), 0, -1)
         far = next((k for k in depths if _are_out_of_scale(body[-k:], body[:-k])), 0)
         yield from ((row, False, OUT_OF_SCALE) for row in rows[:far])
+
+
+def judged_columns(values: np.ndarray, numeric: np.ndarray | bool = True) -> np.ndarray:
+    """A column that counts the rows has no statistics, and one that stands still tells nothing."""
+    steps = np.diff(values[1:-1][:MOST_ROWS], axis=0)
+    is_dull = np.all(steps == 1, axis=0) | np.all(steps == 0, axis=0)
+    columns = np.flatnonzero(numeric & ~(is_dull & (len(steps) > FEWEST_OTHERS)))
+    return take(values, columns[:: 1 + len(columns) // JUDGED_COLUMNS], axis=1)
 
 
 def starts_with_axis(numbers: np.ndarray, columns: list[int]) -> bool:
@@ -117,16 +134,24 @@ def _are_out_of_scale(rows: np.ndarray, body: np.ndarray) -> bool:
     return bool(np.all(judged.sum(axis=1) > 1) and is_far[judged].all())
 
 
-def _is_headerlike(cells: Cells, row: int) -> bool:
-    """Its label is blank, or ends in a colon, or is no date, unlike all the others."""
-    labels = [cells.label(row), *_other_labels(cells, row)]
-    own, *others = ((not each, each.endswith(":"), not re.match(DATE, each)) for each in labels)
-    return len(set(others)) == 1 and own > others[0]
+def _starts_with_whole_numbers(values: np.ndarray) -> bool:
+    """As years or replicates are, and unlike a baseline of 0 or 100."""
+    own, are_whole = values[0, (known := ~np.isnan(values[0]))], ~(values[:, known] % 1 > 0)
+    is_alone = are_whole[0].all() and not are_whole[1:].all(axis=1).any()
+    return is_alone and own.all() and len(set(own)) > 1 and are_whole.mean(0).prod() < BY_CHANCE
 
 
-def _other_labels(cells: Cells, row: int) -> list[str]:
-    """From the rows further in, in the column of its label."""
-    rows, words = cells.words.in_column(next(iter(cells.words.in_row(row)), 0))
+def _has_odd_label(cells: Cells, row: int, numeric: np.ndarray) -> bool:
+    """It is blank, or ends in a colon, or is no date, unlike nearly all the others."""
+    column = int(np.argmin(numeric))
+    labels = [cells.words.in_row(row).get(column, ""), *_other_labels(cells, row, column)]
+    marks = np.array([(not each, each.endswith(":"), not re.match(DATE, each)) for each in labels])
+    return len(labels) > 1 and any(marks[0] & (marks[1:].mean(axis=0) < RARE))
+
+
+def _other_labels(cells: Cells, row: int, column: int) -> list[str]:
+    """From the rows further in."""
+    rows, words = cells.words.in_column(column)
     others = words.filter(rows < row if 2 * row >= len(cells.lines) else rows > row)[:COMPARED]
     return others.to_pylist() if 2 * len(rows) > len(cells.lines) else [""]
 

@@ -1,20 +1,23 @@
 """Which rows at a table's end are statistics of the other rows, such as totals or means."""
 
 import re
-import warnings
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from pcalab.tables.cells import count_gaps, row_chunks
+from pcalab.tables.numerals import last_digit, matches
 
 LABEL = re.compile(
-    r"(?P<sum>(grand |sub|col\w* )?(total\w?s?|sums?|summe|gesamt)|all)"
-    r"|(?P<mean>means?|averages?|avg|m)|(?P<median>median\w?|mdn|50%)|(?P<quartile>[27]5%|q[13])"
+    r"(?P<sum>(.*[ _]|sub-?)?(total\w?s?|sums?|summe|gesamt)|all)|(?P<quartile>[27]5%|q[13])"
+    r"|(?P<mean>(.* )?(means?|averages?|avg)|m)|(?P<median>median\w?|mdn|50%)"
     r"|(?P<standard_deviation>(std?\.? ?|standard )dev\w*|sd|std?|s\.d)|(?P<variance>var(iance)?)"
     r"|(?P<standard_error>(std?\.? ?|standard )err\w*|sem?)|(?P<count>n|count)"
     r"|(?P<minimum>min(imum)?)|(?P<maximum>max(imum)?)"
 )
+IN_SUBTOTAL = r"(?i)(\b|sub)(totals?|sums?|summe|gesamt|mean|average)\b"
 # A row of totals or means may have something else in some columns, such as a ratio.
 LINEAR, PARTIAL_CHANCE = ("sum", "mean"), 1e-7
 MOST_ROWS = 15
@@ -47,11 +50,9 @@ def named(label: str | None) -> tuple[str, bool]:
 def last_summaries(values: np.ndarray, labels: list[str | None]) -> dict[int, tuple[bool, str]]:
     """By place from the end, as `labels` are: whether a row is clearly one, and what it is."""
     edge, tried = values[::-1][: max(0, min(len(labels), len(values) - 2))], {}
-    with warnings.catch_warnings(action="ignore"):
-        for depth in _likely_depths(values, edge, labels):
-            body = values[:-depth]
-            known = _statistics(body)
-            tried[depth] = [_match(edge[row], labels[row], body, known) for row in range(depth)]
+    for depth in _likely_depths(values, edge, labels):
+        known = _statistics(body := values[:-depth])
+        tried[depth] = [_match(edge[row], labels[row], body, known) for row in range(depth)]
     # A real row may fit by chance, so the innermost must be clear, or else all must fit.
     blocks = [block for block in reversed(tried.values()) if block[-1].evidence == CLEAR]
     blocks += [
@@ -76,43 +77,53 @@ def last_summaries(values: np.ndarray, labels: list[str | None]) -> dict[int, tu
     return found
 
 
+def subtotals(values: np.ndarray, rows: np.ndarray, words: pa.Array) -> list[int]:
+    """The rows with a word such as Total, if most runs of rows between them add up to one."""
+    marked = np.unique(rows[matches(words, IN_SUBTOTAL)]).tolist()
+    runs = [(a + 1, b) for a, b in pairwise([-1, *marked, len(values)]) if marked and b > a + 2]
+
+    def add_up(start: int, stop: int) -> bool:
+        beside = [values[row] for row in (start - 1, stop) if 0 <= row < len(values)]
+        known = _statistics(body := values[start:stop])
+        found = [_match(row, name, body, known) for row in beside for name in LINEAR]
+        return any(each.evidence == CLEAR and each.is_named for each in found)
+
+    fit = [add_up(*run) for run in runs[:MOST_ROWS]]
+    return marked if 2 * sum(fit) >= len(fit) > 0 else []
+
+
 def _likely_depths(values: np.ndarray, edge: np.ndarray, labels: list[str | None]) -> list[int]:
     """How many rows may be summaries: one, all up to a label, or some with a sum or mean."""
     sums = sum(np.nansum(rows, 0) for rows in row_chunks(values)) - np.nancumsum(edge, 0)
     means = sums / (len(values) - count_gaps(values) - np.cumsum(~np.isnan(edge), 0))
     errors = np.fmin(abs(sums[:, None] - edge), abs(means[:, None] - edge))
-    fits = np.sum(errors <= _last_digit(edge) / 2 + ROUNDING * abs(edge), axis=2)
+    fits = np.sum(errors <= last_digit(edge) / 2 + ROUNDING * abs(edge), axis=2)
     likely = np.tril(2 * fits > np.sum(~np.isnan(edge), axis=1)).any(axis=1)
     likely[:1] |= len(values) <= LONG_TABLE
     return [row + 1 for row in range(len(edge)) if likely[row] or named(labels[row])[0]]
 
 
 def _statistics(body: np.ndarray) -> list[tuple[str, np.ndarray]]:
-    ordered = np.sort(np.ascontiguousarray(body.T))
-    count = np.count_nonzero(known := ~np.isnan(ordered), axis=1)
-    total = ordered.sum(axis=1, where=known)
-    squares = np.square(ordered - (total / count)[:, None]).sum(axis=1, where=known)
+    count, total, variance = len(body) - count_gaps(body), np.nansum(body, 0), np.nanvar(body, 0)
     found = [("sum", total), ("mean", total / count), ("count", count)]
-    for share, name in enumerate(["minimum", "quartile", "median", "quartile", "maximum"]):
-        place, columns = share * (count - 1) / 4, np.arange(len(count))
-        low, high = (ordered[columns, end(place).astype(int)] for end in (np.floor, np.ceil))
-        found.append((name, low + place % 1 * (high - low)))
-    for variance in (squares / (count - 1), squares / count):
-        found += [("standard deviation", np.sqrt(variance)), ("variance", variance)]
-        found.append(("standard error", np.sqrt(variance / count)))
+    names = ["minimum", "quartile", "median", "quartile", "maximum"]
+    found += zip(names, np.nanquantile(body, np.linspace(0, 1, 5), axis=0), strict=True)
+    for each in (variance * count / (count - 1), variance):
+        found += [("standard deviation", np.sqrt(each)), ("variance", each)]
+        found.append(("standard error", np.sqrt(each / count)))
     return found
 
 
 def _match(
     row: np.ndarray, label: str | None, body: np.ndarray, known: list[tuple[str, np.ndarray]]
 ) -> Match:
-    (meant, plainly), digit, size = named(label), _last_digit(row), abs(row)
+    (meant, plainly), digit, size = named(label), last_digit(row), abs(row)
     found = [Match(SUSPECT, True, 0.0, meant) if plainly else Match()]
     for name, statistic in known if label is not None else []:
         slack = np.fmin(ROUNDING * size, np.sqrt(len(body)) * digit) if name == "sum" else 0
         slack = ROUNDING * size if name == meant else slack + 1e-6 * size
         fits = (errors := abs(statistic - row)) <= digit / 2 + slack
-        if (fit := fits.sum() / np.sum(~np.isnan(row))) > 0.5:
+        if (fit := fits.sum() / np.sum(~np.isnan(row))) > 0.5 or (name == "sum" and fits.sum() > 1):
             chance = _chance(name, row[fits], errors[fits], body[:, fits])
             by_label = name == meant and ((plainly and fit == 1) or chance < LABELLED_CHANCE)
             is_clear = by_label or (fit == 1 and chance < CLEAR_CHANCE)
@@ -125,7 +136,7 @@ def _match(
 def _chance(name: str, row: np.ndarray, errors: np.ndarray, body: np.ndarray) -> float:
     """Roughly how likely a real row is to come as close to this statistic in all these columns."""
     sample = body[:: 1 + len(body) // SAMPLED_ROWS]
-    distances, widths = abs(sample - row), np.maximum(_last_digit(row), 2 * errors)
+    distances, widths = abs(sample - row), np.maximum(last_digit(row), 2 * errors)
     if (near := distances <= widths / 2).all(axis=1).any():
         return 1.0
     # A column that follows the earlier ones is little new evidence.
@@ -136,14 +147,7 @@ def _chance(name: str, row: np.ndarray, errors: np.ndarray, body: np.ndarray) ->
     nearest, quarter = np.nanquantile(distances, [0, 0.25], axis=0)
     reach = np.maximum(own_share * quarter, nearest)
     chances = np.maximum(near.mean(axis=0), 0.25 * widths / (2 * reach))
-    telling = (chances <= COMMON) & (abs(row) >= FEWEST_UNITS * _last_digit(row))
+    telling = (chances <= COMMON) & (abs(row) >= FEWEST_UNITS * last_digit(row))
     if name in ("minimum", "maximum"):
         telling &= (errors == 0) & (near.sum(axis=0) <= 1)
     return float(np.prod(chances[telling]))
-
-
-def _last_digit(values: np.ndarray) -> np.ndarray:
-    """What each number's last printed digit is worth: 0.01 for 2.25, and 1 for 300."""
-    scaled = values[..., None] * 10.0 ** np.arange(8)
-    is_whole = abs(scaled - scaled.round()) <= 1e-9 * abs(scaled)
-    return np.where(is_whole.any(axis=-1), 10.0 ** -is_whole.argmax(axis=-1), 1e-7 * abs(values))
