@@ -46,6 +46,11 @@ DOUBTFUL = {
     ),
     "a row that may be a comment": (BODY.rename({"s7": "#s7"}).to_csv(), {}),
     "a far column": (BODY.T.assign(Length=[900, 700, 1100, 800]).to_csv(), {"transpose": True}),
+    "a far column, with chosen rows": (
+        BODY.T.assign(Length=[900, 700, 1100, 800]).to_csv(),
+        {"transpose": True, "columns": "a,b,c"},
+    ),
+    "infinities": (changed(b=["Inf", "-Inf"]).to_csv(), {}),
     "odd words": (changed(b=["-", "--", "n: a, b", "-x"]).to_csv(), {}),
     "the word none": (changed(b=["none"]).to_csv(), {"missing_values": "none"}),
     "a name like a flag": (changed(b=["?"]).rename(columns={"b": "-b [%], 1.10"}).to_csv(), {}),

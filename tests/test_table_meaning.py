@@ -186,8 +186,8 @@ def test_whole_numbers_above_fractions_may_be_a_header(read, row):
 
 
 def test_units_below_a_header_of_numbers(read):
-    text = measured().to_csv().replace("\n", "\nMass,63,66,75,58\nUnit,ppb,ppb,ppb,ppb\n", 1)
-    with pytest.raises(ValueError, match=r"give exclude: \[(Mass|Unit), (Mass|Unit)\]"):
+    text = measured().to_csv().replace("\n", "\nMass,63,66,75.5,58\nUnit,ppb,ppb,ppb,ppb\n", 1)
+    with pytest.raises(ValueError, match=r"give exclude: \[Mass, Unit\]"):
         read(text)
     assert np.array_equal(read(text, exclude=["Mass", "Unit"]), measured())
 
@@ -207,6 +207,58 @@ def test_the_rest_of_a_header_is_skipped(read, rows):
     assert np.array_equal(frame, table) and frame.attrs["rows_dropped"] == 0
 
 
+@pytest.mark.parametrize(("label", "word"), [("Oslo", "<LOD"), ("Oslo", "n.d."), ("s99", "lost")])
+def test_a_first_row_without_results_is_no_header(read, label, word):
+    text = measured().to_csv().replace("\n", f"\n{label}{f',{word}' * 4}\n", 1)
+    with pytest.raises(ValueError, match=f"line 2, column 'v0': found '{word}'"):
+        read(text)
+
+
+def test_full_marks_are_no_count(read):
+    marks = measured(100).round().clip(0, 99)
+    marks.loc["s100"] = 100
+    assert len(read(marks.to_csv())) == 101
+
+
+def test_standards_in_equal_steps_can_all_be_kept(read):
+    table = pd.DataFrame(np.outer(range(1, 10), [10, 20, 5, 2])).add_prefix("v").add_prefix("s", 0)
+    with pytest.raises(ValueError, match="keep_lines") as raised:
+        read(table.to_csv())
+    assert len(read(table.to_csv(), keep_lines=str(raised.value).split()[-1].strip('"'))) == 9
+
+
+def test_an_uneven_axis_names_the_variables(read):
+    spectra = (measured(80, 6) * 10).round().set_axis(np.geomspace(400, 600, 80).round(1))
+    assert np.array_equal(read(spectra.rename_axis("nm").to_csv(), transpose=True), spectra.T)
+
+
+def test_a_slip_of_the_decimal_mark_is_no_thousand(read):
+    table = measured().assign(v1=[f"{each:.3f}" for each in rng().uniform(1, 9, 30)])
+    table.loc["s4", "v1"] = "6,319"
+    with pytest.raises(ValueError, match="line 6, column 'v1': found '6,319'"):
+        read(table.to_csv())
+    assert read(table.assign(v1=["950.25", "1,200", "87.5"] * 10).to_csv()).v1.max() == 1200
+
+
+@pytest.mark.parametrize(
+    "values", [["Never", 2, 3, 4, "Always"] * 12, [0, 0.5, "T", 0, 1.25, "T"] * 10]
+)
+def test_a_variable_with_many_words_is_asked_about(read, values):
+    with pytest.raises(ValueError, match="column 'v1': found"):
+        read(measured(60).assign(v1=values).to_csv())
+
+
+def test_ages_in_equal_groups_are_no_identifier(read):
+    table = measured(48).assign(v0=np.repeat(np.arange(6, 18), 4))
+    assert np.array_equal(read(table.to_csv()), table)
+
+
+def test_an_early_row_of_gaps_is_no_header(read):
+    lines = measured().to_csv().splitlines()
+    frame = read("\n".join([*lines[:2], "NA,NA,NA,NA,NA", *lines[2:]]))
+    assert np.array_equal(frame, measured()) and frame.attrs["rows_dropped"] == 1
+
+
 def test_a_second_header_of_numbers(read):
     table = measured()
     codes = pd.DataFrame([[4010, 4020, 4035, 4050]], [""], table.columns)
@@ -219,7 +271,6 @@ def test_a_second_header_of_numbers(read):
         ("Teilnehmer", 1001 + rng().permutation(60)),
         ("Versuchsperson", np.repeat(np.arange(1, 21), 3)),
         ("lfd", np.arange(60)),
-        ("Zeit", np.arange(60) / 4),
         ("ts", 1_700_000_000 + 60 * np.arange(60)),
         ("anno", np.tile(np.arange(2001, 2011), 6)),
         ("periodo", [200_001 + 100 * (k // 12) + k % 12 for k in range(60)]),
@@ -251,6 +302,7 @@ def test_the_parts_of_a_date_under_any_name(read, start):
         ("Datum", pd.date_range("2023-12-20", periods=60).strftime("%d%m%Y")),
         ("date", pd.date_range("2023-12-20", periods=60).strftime("%y%m%d")),
         ("date", pd.date_range("2020", periods=60, freq="MS").strftime("%Y.%m")),
+        ("Zeit", np.arange(60) / 4),
         ("MRN", np.cumsum(rng().integers(1, 900, 60)) + 10_000),
         ("tract", [f"{each:05}" for each in rng().integers(1, 9000, 60)]),
         ("household", np.repeat(np.arange(1, 25), [1, 2, 3, 4] * 6)),
@@ -340,6 +392,30 @@ def test_codes_do_not_hide_each_other(read, make, codes):
     with pytest.raises(ValueError, match=r"line 12, column 'v1'.*like a code for a gap"):
         read(table.to_csv())
     assert len(read(table.to_csv(), missing_values=codes)) == 60 - len(codes)
+
+
+@pytest.mark.parametrize(
+    ("mean", "spread", "end"), [(1, 1, 2), (0, 1, 2), (1.5, 1.2, 3), (4, 5, 99)]
+)
+def test_signed_numbers_are_seldom_taken_for_codes(read, mean, spread, end):
+    refused = 0
+    for seed in range(40):
+        values = rng(seed).normal(mean, spread, (rng(seed).integers(20, 200), 6))
+        try:
+            read(pd.DataFrame(values.round().clip(-end, end)).add_prefix("v").to_csv(index=False))
+        except ValueError:
+            refused += 1
+    assert refused <= 2
+
+
+@pytest.mark.parametrize("values", [np.arange(60) % 5 + 1, rng().poisson(3, 60), range(18, 138, 2)])
+def test_the_only_negative_value_is_asked_about(read, values):
+    table = measured(60).assign(v1=rng().permutation(values), v2=rng().normal(size=60))
+    table.iloc[[3, 20, 41], 1] = -1
+    if table.v1.eq(0).any():
+        table = table.drop(columns="v2")  # beside signed numbers, -1 may follow on from 0
+    with pytest.raises(ValueError, match="column 'v1': found -1"):
+        read(table.to_csv())
 
 
 def test_a_code_that_is_spread_over_many_items(read):

@@ -1,6 +1,7 @@
 """The keys of the experiments that take a user's table or matrix, and the reading of it."""
 
 import codecs
+import math
 from abc import abstractmethod
 from dataclasses import fields
 from pathlib import Path
@@ -46,9 +47,11 @@ def _codes(value: Any) -> list[float | str]:
     codes: list[float | str] = []
     for code in [ONLY] if value == "none" else _listed(value) or [ONLY]:
         try:
-            codes.append(float(str(code).replace("−", "-")))
+            number = float(str(code).replace("−", "-"))
         except ValueError:
-            codes.append(str(code).strip())
+            number = math.nan
+        # In a table, Inf is a word.
+        codes.append(number if math.isfinite(number) else str(code).strip())
     return codes
 
 

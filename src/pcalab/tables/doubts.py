@@ -100,7 +100,7 @@ def _flag(key: str, value: Any) -> str:
     # After a space, a word such as -x would be taken for a flag.
     if any(re.match(r"-(?![\d.]+$)", word) for word in words):
         return " ".join(f"--{name}={shlex.quote(word)}" for word in words)
-    return f"--{name} {shlex.join(words)}"
+    return f"--{name} {shlex.join(words)}" if words != [","] else f"--{name} ','"
 
 
 def _yaml(value: Any) -> str:

@@ -75,7 +75,7 @@ def matrix_from(cells: Cells, diagonal: bool | None) -> Matrix:
         cells.drop([last])
     labels, columns = _labels_and_columns(cells)
     header, values = [cells.names[column] for column in columns], cells.numbers[:, columns]
-    if columns and len(labels) == len(columns) + 1 and np.isnan(values[0]).all():
+    if len(labels) == len(columns) + 1 > 1 and labels[0] and np.isnan(values[0]).all():
         # A lower triangle without its diagonal has nothing in its last column, so that is cut off.
         header.append(str(len(labels)) if header[0].rstrip(".").isdecimal() else labels[-1])
         values = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 GAPS = ["", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "n.a."]
 SPACES = " '’\xa0\u202f"
-# How many cells of a block are looked at to tell the decimal mark.
-MARK_SAMPLE = 2000
+# How many cells of a block are looked at to tell the decimal mark, and rows to tell a wrong one.
+MARK_SAMPLE, SLIP_SAMPLE = 2000, 50
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -31,6 +31,7 @@ WITH_UNIT = (
 )
 # Such as <0.5, (1,200), 4.9K, 45.2 p, 65.7 ± 0.1 or 1 - Disagree.
 NEARLY_A_NUMBER = r"^\W{0,3}[.,]?\d+([.,]\d+)*(\W{0,3}|[kKMB]| \S{1,10}| [-–=(].*| ?±.*)$"
+UNDETECTED = r"(?i:^[<>]|^(n\.?d\.?|bdl|t|trace)$|lo[dq]$)"
 DATE = (
     r"^(\d{4}-\d\d|\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}"
     r"|(\d\d? )?[A-Za-z]{3,9}\.?( \d\d?,?)? \d{4})([ T]\d\d?:\d\d.*)?$"
@@ -108,7 +109,10 @@ class NumberReader:
         kinds = cells.take(others).dictionary_encode()
         kind_values, kind_is_word = self._read_any(kinds.dictionary)
         values[others] = kind_values[kinds.indices]
-        return values, others[kind_is_word[kinds.indices]]
+        is_grouped = matches(kinds.dictionary, r"^-?\d{1,3}[.,]\d{3}$") & (abs(kind_values) >= 1000)
+        slips = _slips(values.reshape(plain.shape), others[is_grouped[kinds.indices]])
+        values[slips] = np.nan
+        return values, np.sort(np.append(others[kind_is_word[kinds.indices]], slips))
 
     def _read_any(self, cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         cells = pc.utf8_trim_whitespace(cells)
@@ -138,6 +142,14 @@ class NumberReader:
             self.mark = "." if point.sum() >= comma.sum() else ","
         for cell in marked.filter(point)[:100].to_pylist() if self.mark is None else []:
             self.ambiguous.setdefault("," if "," in cell else ".", cell)
+
+
+def _slips(values: np.ndarray, grouped: np.ndarray) -> np.ndarray:
+    """Of the places of cells such as 6,319, those among numbers such as 2.251."""
+    columns, column = np.unique(grouped % values.shape[1], return_inverse=True)
+    sample = values[:SLIP_SAMPLE, columns]
+    are_alike = (last_digit(sample) == 0.001) & (abs(sample) < 1000)
+    return grouped[(are_alike.mean(axis=0) > 0.5)[column]]
 
 
 def _masked(offsets: np.ndarray, text: bytes, kept: np.ndarray) -> pa.Array:

@@ -52,7 +52,7 @@ def about_observations(odd: dict[str, str]) -> list[Doubt]:
 
 
 def about_roles(names: list[str]) -> list[Doubt]:
-    finding = "looks like an identifier or a date, but its values may be measurements"
+    finding = "looks like an identifier, a date or an axis, but its values may be measurements"
     return [_leave_or_keep(name, f"column {name!r} {finding}") for name in names]
 
 
@@ -66,6 +66,14 @@ def about_classes(table: Table, options: Options) -> list[Doubt]:
 def _leave_or_keep(name: str, finding: str) -> Doubt:
     cures = {"to leave it out": {"exclude": [name]}, "to analyse it": {"columns": [name]}}
     return Doubt(finding, cures, [name])
+
+
+def keep_all(doubts: list[Doubt], names: list[str], options: Options) -> None:
+    """In a transposed table, `columns` that begins to name one side must name all of it."""
+    if doubts and options.columns and not matching(options.columns, names):
+        for cure in (cure for doubt in doubts for cure in doubt.cures.values()):
+            if "columns" in cure and cure["columns"][0] in names:
+                cure["columns"] = names
 
 
 def stray_word(cells: Cells, columns: list[int]) -> str:

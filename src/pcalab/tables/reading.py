@@ -86,6 +86,8 @@ def _transposed(cells: Cells, options: Options, aside: str | None, account: Acco
     table.doubts += questions.about_observations(trimming.trim_observations(table, options))
     _keep_variables(table, options, aside)
     table.doubts += questions.about_classes(table, options)
+    for side in ([header[column] for column in numeric if found[column] in NUMERIC], names):
+        questions.keep_all(table.doubts, side, options)
     return table
 
 

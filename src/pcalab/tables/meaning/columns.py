@@ -9,7 +9,7 @@ import numpy as np
 from pcalab.tables.cells import Cells
 from pcalab.tables.meaning.gap_codes import SCALE_LEVELS
 from pcalab.tables.meaning.header import YEARS
-from pcalab.tables.numerals import DATE, NEARLY_A_NUMBER, NUMERAL, matches
+from pcalab.tables.numerals import DATE, NEARLY_A_NUMBER, NUMERAL, UNDETECTED, matches
 
 _ENDING = r"(?!.*(per|to)[\W_])(.*[\W_])?"
 _HINTS = {
@@ -37,14 +37,16 @@ BOOKKEEPING = {
     "ResponseId": r"Status|Progress|Duration \(in seconds\)|Finished|Location(Lat|Long)itude",
     "IID PAT MAT": "FID|PAT|MAT|SEX|PHENOTYPE",
 }
-GAP_LIKE = r"(?i:^\W+$|^[<>]|^(dk|n\.?d\.?|bdl)$|lo[dq]$|miss|refus|know|answer|skip|applicable)"
+GAP_LIKE = rf"{UNDETECTED}|(?i:^\W+$|^dk$|miss|refus|know|answer|skip|applicable)"
 FRACTION, PADDED = r"^\W*\d+[.,]\d", r"^0\d{3,}$"
 # Times as numbers: years, and seconds since 1970.
 FIRST_NAMED_YEAR, FIRST_SECOND = 1000, 1e8
-# No measurement keeps to a pattern for this many rows; or the second, if its name agrees too.
-LONG_PATTERN, SHORT_PATTERN = 20, 8
-# Steps are even if they differ by at most this share. Serial numbers may start from this size.
-EVEN, OFFSET, LONG_CODE = 0.01, 100, 10_000
+# No measurement keeps to a pattern for 20 rows, or for 8 if its name agrees; 4 are the fewest.
+LONG_PATTERN, SHORT_PATTERN, FEWEST = 20, 8, 4
+# Steps are even if they differ by at most this share.
+EVEN = 0.01
+# Identifiers may start from 100 and span a tenth of that, or be codes of five digits or more.
+OFFSET, NARROW_SPAN, LONG_CODE = 100, 0.1, 10_000
 # A column has at most so many words for a gap. Words below this share of it are strays.
 MOST_GAP_WORDS, STRAY_SHARE = 5, 0.1
 # In a wide table, only so many columns at the left and at the right may be no variables.
@@ -119,7 +121,7 @@ def _role_with_words(cells: Cells, column: int, hint: str | None, uses: Counter[
         return Role.VARIABLE
     # Levels such as 4, f and r, or names of which some are numbers; but no ratings with a gap.
     is_category = len(levels) <= min(SCALE_LEVELS, (len(values) + 1) / 2)
-    is_rating = len(levels) > 3 and np.all(np.diff(levels) == 1)
+    is_rating = levels[-1] >= FEWEST and len(levels) > 2 and np.all(np.diff(levels) == 1)
     is_text = is_category or len(sample.unique()) > MOST_GAP_WORDS
     least = STRAY_SHARE if (is_whole or is_category) and not is_rating else 0.5
     are_serial = len(levels) > SCALE_LEVELS and _in_runs(values) and matches(sample, r"\d").all()
@@ -138,14 +140,14 @@ def _numeric_role(name: str, hint: str | None, values: np.ndarray, leads: bool) 
     is_even, is_whole = np.ptp(steps) <= EVEN * abs(steps[0]), not np.any(values % 1)
     # A time that only rises may still be a result that the table was sorted by.
     is_time = is_even or (values.min() == 0 and (np.all(steps >= 0) or np.all(steps <= 0)))
-    is_time &= len(values) > 3 and hint in ("clock", "year")
+    is_time &= len(values) >= FEWEST and hint in ("clock", "year")
     if is_time or _are_dates(hint, values, is_whole):
         return Role.DATE
     is_axis = is_even and leads and hint not in ("nameless", "variable")
     is_axis |= is_even and steps[0] == 1 and is_whole and (leads or name != "")
     needed = 2 if hint == "counter" and values[0] in (0, 1) and steps[0] == 1 else LONG_PATTERN
     if is_axis and len(values) >= (needed if name else SHORT_PATTERN):
-        return Role.INDEX
+        return Role.INDEX if hint or not name or steps[0] == 1 else Role.UNSURE
     if hint == "padded" or (hint == "date" and values.min() >= YEARS[0]):
         return Role.UNSURE
     if not is_whole:
@@ -176,7 +178,7 @@ def _are_dates(hint: str | None, values: np.ndarray, is_whole: bool) -> bool:
     if hint == "date" and low >= YEARS[0]:  # as 2020.25, or with a month in some pair of digits
         months = (np.isin(values // 100**pair % 100, range(1, 13)).all() for pair in range(4))
         return high <= YEARS[1] or any(months)
-    if not is_whole or low < FIRST_NAMED_YEAR or (len(values) <= 3 and not hint):
+    if not is_whole or low < FIRST_NAMED_YEAR or (len(values) < FEWEST and not hint):
         return False
     if high <= YEARS[1]:  # years follow each other, in the rows or as the levels of a panel
         levels, counts = np.unique(values, return_counts=True)
@@ -196,18 +198,19 @@ def _identifier_role(hint: str | None, values: np.ndarray, leads: bool) -> Role:
     is_many = (is_long := len(values) >= LONG_PATTERN) and len(levels) > SCALE_LEVELS
     is_code = low >= LONG_CODE and len(f"{low:.0f}") == len(f"{levels[-1]:.0f}")
     is_serial = is_distinct and (len(values) ** 2 > LONG_PATTERN * span or np.all(steps == 1))
-    if hint in ("id", "postcode") and span > 1:
+    if hint in ("id", "postcode") and levels[-1] > 2:
         is_grouped = np.count_nonzero(steps) < len(levels) <= len(values) - SHORT_PATTERN
         in_runs = rises or (is_many and (_in_runs(values) or is_grouped or counts.min() > 1))
         is_numbered = (is_long and is_equal) or (len(levels) > SAMPLED and low <= 1)
-        is_numbered |= low >= OFFSET and (leads or low > 10 * span)
+        is_numbered |= low >= OFFSET and (leads or span < NARROW_SPAN * low)
         is_numbered |= leads and len(levels) >= DISTINCT_LABELS * len(values)
         return Role.IDENTIFIER if in_runs or is_numbered or is_code or is_serial else Role.UNSURE
     if hint in ("serial", "ending") and is_distinct and (is_code or is_serial or leads):
         is_sure = is_serial or rises or (is_code and hint == "serial")
         return Role.IDENTIFIER if is_sure else Role.UNSURE
     is_numbered = is_many and is_equal and span < 2 * len(levels)
-    numbers_groups = is_numbered or (low == 1 and steps.max() == 1 and span >= LONG_PATTERN)
+    numbers_groups = is_numbered and not 1 < low < OFFSET
+    numbers_groups |= low == 1 and steps.max() == 1 and span >= LONG_PATTERN
     if (numbers_groups and leads and rises) or (is_numbered and is_distinct and low > span):
         return Role.IDENTIFIER
     # Case numbers in order; but the table may be sorted by a price.

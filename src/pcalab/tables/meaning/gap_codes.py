@@ -16,10 +16,14 @@ MOST_CODES, FEWEST_OTHERS = 6, 5
 APART, FAR, VERY_FAR = 0.5, 3, 10
 # The same in the widest step within the rest, since a few levels such as doses may lie far apart.
 STEPS, STEPS_IF_SPELT = 12, 2.5
+# The same as a share of the code itself. Repeats needed: with strong signs, and with weak ones.
+OWN_SHARE, FEW, SEVERAL = 0.25, 2, 3
 # A rating scale has up to this many levels, and a digit from 7 up that is off it must come 5 times.
-SCALE_LEVELS, FIRST_DIGIT, REPEATS_OFF_A_SCALE = 11, 7, 5
+SCALE_LEVELS, FIRST_DIGIT, REPEATS_OFF_A_SCALE, BIPOLAR_END = 11, 7, 5, 3
 # A code need not repeat if it stands apart in 3 columns or, of over 50, in this share of them.
 SHARED_BY, MANY_COLUMNS, SHARE_OF_MANY = 3, 50, 0.05
+# Values at one end of a column, and the evidence that they are codes; 1 is enough.
+Candidate = tuple[list[float], float]
 
 
 def coded_columns(values: np.ndarray) -> dict[int, set[float]]:
@@ -35,10 +39,12 @@ def coded_columns(values: np.ndarray) -> dict[int, set[float]]:
     levels, level, shared = np.unique(ends, return_inverse=True, return_counts=True)
     likely = (repeats > 1) | may_share & ((shared >= widely) | _spelt(levels, CODE_LIKE))[level]
     likely &= ~(is_whole & (low >= 0) & (high < FIRST_DIGIT)) & ((ends > 0) | (not are_counts))
+    # Where columns go below 0 by different amounts, negative numbers are nothing special.
+    is_signed = len(np.unique(low[(low < 0) & (-low <= high)])) > 1
     found = [
         (column, *each)
         for end, column in np.argwhere(likely).tolist()
-        for each in _outer_values(values[:, column], 1 if end else -1)
+        for each in _outer_values(values[:, column], 1 if end else -1, is_signed)
     ]
     columns = Counter(code for _, code in {(c, code) for c, its, _ in found for code in its})
     coded: dict[int, set[float]] = {}
@@ -49,7 +55,7 @@ def coded_columns(values: np.ndarray) -> dict[int, set[float]]:
     return coded
 
 
-def _outer_values(column: np.ndarray, sign: int) -> Iterator[tuple[list[float], float]]:
+def _outer_values(column: np.ndarray, sign: int, is_signed: bool) -> Iterator[Candidate]:
     """The column's highest few values, or with sign -1 its lowest, if they may be codes."""
     levels, counts = np.unique(sign * column[~np.isnan(column)], return_counts=True)
     # A code at the other end would hide how far these are from the rest.
@@ -59,28 +65,31 @@ def _outer_values(column: np.ndarray, sign: int) -> Iterator[tuple[list[float], 
         rest, codes = sign * levels[:-size], sign * levels[-size:]
         is_apart = abs(codes[0] - rest[-1]) > APART / 2 * abs(rest[-1] - rest[0])
         is_apart = (is_apart or codes[0] < 0 <= rest[-1]) and counts[:-size].sum() >= FEWEST_OTHERS
-        if is_apart and (evidence := _evidence(codes, rest, counts)):
+        if is_apart and (evidence := _evidence(codes, rest, counts, is_signed)):
             yield codes.tolist(), evidence
 
 
-def _evidence(codes: np.ndarray, rest: np.ndarray, counts: np.ndarray) -> float:
+def _evidence(codes: np.ndarray, rest: np.ndarray, counts: np.ndarray, is_signed: bool) -> float:
     """Their repeats, over those needed. `rest` runs towards the codes, and `counts` covers both."""
     gap, span, step = abs(codes[0] - rest[-1]), abs(rest[-1] - rest[0]), abs(np.diff(rest)).max()
     spelt = _spelt(codes, CODE_LIKE)
     repeats = (sum if spelt.all() else max)(counts[len(rest) :])
     is_scale = step == 1 and len(rest) <= SCALE_LEVELS and rest.min() in (0, 1)
-    # The only negative values, unless a scale from -2 to 2 or a design goes on below 0.
+    # The only negative values, unless a design goes on below 0, or a scale such as -3 to 3.
     is_below = codes[0] < 0 <= rest[-1] and codes[-1] != -rest[0] and np.ptp(counts) > 0
+    is_next = gap <= STEPS_IF_SPELT * step and -codes[0] >= abs(np.diff(rest)).min()
+    is_bipolar = gap == 1 and rest[0] <= BIPOLAR_END and 2 * counts[len(rest) - 1] < counts.sum()
+    is_below &= not (is_bipolar or (is_signed and is_next and not (is_scale and rest[-1] == 1)))
     room = span if is_below or codes[0] < -SCALE_LEVELS else FAR * span
     if spelt.all() and gap > room and _spelt(codes, NINES).any():
         return repeats
     is_alone = len(codes) == 1 and (codes[0] % 1 == 0 or gap > APART * span)
     are_several = gap > 1 and (spelt[-1] or is_scale) and not np.any(codes % 1)
     if is_below and (is_alone or are_several):
-        return repeats / 2
+        return repeats / FEW
     room = (APART if abs(codes[0]) >= SCALE_LEVELS else FAR) * span
-    if spelt.all() and gap > max(room, STEPS_IF_SPELT * step, abs(codes[0]) / 4):
-        return repeats / 3
+    if spelt.all() and gap > max(room, STEPS_IF_SPELT * step, OWN_SHARE * abs(codes[0])):
+        return repeats / SEVERAL
     # Counts look like a scale, but are mostly zero.
     are_counts = rest[0] == 0 and len(rest) > 2 and 2 * counts[0] > counts.sum()
     is_off = gap > 2 or (rest[0], rest[-1], *codes) == (1, 7, 9)
@@ -90,7 +99,7 @@ def _evidence(codes: np.ndarray, rest: np.ndarray, counts: np.ndarray) -> float:
         return 0  # a share that is often 1, or an amount that is mostly 0
     is_far = gap > max((FAR if codes[0] else 1) * span, STEPS * step) and np.ptp(codes) <= step
     is_plain = is_scale or len(rest) >= FEWEST_OTHERS or abs(codes[0]) > VERY_FAR * abs(rest).max()
-    return repeats / (2 if gap > VERY_FAR * span else 3) if is_far and is_plain else 0
+    return repeats / (FEW if gap > VERY_FAR * span else SEVERAL) if is_far and is_plain else 0
 
 
 def _spelt(numbers: np.ndarray, pattern: str) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from pcalab.tables.cells import Cells, extremes, take
 from pcalab.tables.meaning.header import COMMENT, in_order
 from pcalab.tables.meaning.summaries import LONG_TABLE, MOST_ROWS, last_summaries, named
-from pcalab.tables.numerals import DATE, NEARLY_A_NUMBER, matches
+from pcalab.tables.numerals import DATE, NEARLY_A_NUMBER, UNDETECTED, matches
 
 # The tallies of unassigned reads that HTSeq and STAR put among the genes.
 TALLY = re.compile(
@@ -43,29 +43,34 @@ def notes(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
     """Words where the numbers should be: units below the header, and notes below the table."""
 
     def tally(row: int) -> tuple[int, int]:
-        """Numbers, among them such as <0.5, and words in place of numbers."""
+        """Numbers, among them such as <0.5 or n.d., and words in place of numbers."""
         words = [word for column, word in cells.words.in_row(row).items() if numeric[column]]
-        nearly = sum(bool(re.match(NEARLY_A_NUMBER, word)) for word in words)
+        nearly = sum(bool(re.search(f"{NEARLY_A_NUMBER}|{UNDETECTED}", word)) for word in words)
         return nearly + int(np.sum(~np.isnan(cells.numbers[row]))), len(words) - nearly
+
+    def is_usual(row: int) -> bool:
+        column = next(iter(cells.words.in_row(row)), 0)
+        return _shape(cells.label(row)) in map(_shape, _other_labels(cells, row, column))
 
     def is_note(row: int) -> bool:
         """The label of a row of gaps is like the other labels, and follows them at once."""
-        (numbers, words), label = tally(row), cells.label(row)
-        column = next(iter(cells.words.in_row(row)), 0)
-        is_odd = _shape(label) not in map(_shape, _other_labels(cells, row, column))
+        (numbers, words), label, is_odd = tally(row), cells.label(row), not is_usual(row)
         is_apart = cells.lines[row] > cells.lines[row - 1] + 1
         is_prose = is_odd and numbers <= words and not numeric[0] if numbers else is_odd or is_apart
         return bool(label and label not in cells.names and is_prose)
 
     def is_header(row: int) -> bool:
-        is_bare = np.isnan(cells.numbers[row]).all() and _has_odd_label(cells, row, numeric)
-        return is_bare or tally(row)[0] == 0 < tally(row)[1]
+        if tally(row)[0] == 0 < tally(row)[1]:
+            return not (re.search(r"\d", cells.label(row)) and is_usual(row))  # as S1 above S2
+        is_bare = cells.label(row) != "" and np.isnan(cells.numbers[row]).all()
+        return is_bare and _has_odd_label(cells, row, numeric)
 
     rows = range(len(cells.lines))
     units = list(takewhile(is_header, rows[:-1]))
     yield from ((row, True, "units or a second header") for row in units)
     yield from ((row, True, "a note") for row in takewhile(is_note, rows[: len(units) : -1]))
-    yield from ((row, False, MAY_BE_HEADER) for row in rows[1:MOST_HEADER_ROWS] if is_header(row))
+    depth = max((row + 1 for row in rows[1:MOST_HEADER_ROWS] if is_header(row)), default=0)
+    yield from ((row, False, MAY_BE_HEADER) for row in rows[:depth])
 
 
 def further_headers(cells: Cells, numeric: np.ndarray) -> list[int]:
@@ -121,9 +126,13 @@ def judged_columns(values: np.ndarray, numeric: np.ndarray | bool = True) -> np.
 
 
 def starts_with_axis(numbers: np.ndarray, columns: list[int]) -> bool:
-    """Whether the first of these columns is in order and out of scale, as wavelengths are."""
+    """Whether the first of these is in order, and smooth or out of scale, as wavelengths are."""
     values = numbers[:COMPARED, columns].T
-    return len(values) > 2 and in_order(values[0]) and _are_out_of_scale(values[:1], values[1:])
+    if len(values) <= 2 or not in_order(values[0]):
+        return False
+    steps = abs(np.diff(values[0]))
+    is_smooth = len(steps) > MOST_ROWS and np.ptp(steps) < steps.min()
+    return is_smooth or _are_out_of_scale(values[:1], values[1:])
 
 
 def _are_out_of_scale(rows: np.ndarray, body: np.ndarray) -> bool:

@@ -69,11 +69,11 @@ def last_summaries(values: np.ndarray, labels: list[str | None]) -> dict[int, tu
         # Among labels that recur, such as Good and Poor, Average is one more.
         if each.fit or each.statistic != "mean" or None not in labels
     }
-    for row, each in enumerate(blocks[0] if blocks else []):
-        if each.evidence == CLEAR or each.fit == 1:
-            found[row] = True, f"the {each.statistic} of the others"
-        else:
-            found.setdefault(row, (False, "stands among summaries"))
+    block = blocks[0] if blocks else []
+    is_clear = all(each.evidence == CLEAR or each.fit == 1 for each in block)
+    for row, each in enumerate(block):
+        seems = found[row][1] if row in found else "stands among summaries"
+        found[row] = is_clear, f"the {each.statistic} of the others" if is_clear else seems
     return found
 
 
@@ -99,6 +99,7 @@ def _likely_depths(values: np.ndarray, edge: np.ndarray, labels: list[str | None
     errors = np.fmin(abs(sums[:, None] - edge), abs(means[:, None] - edge))
     fits = np.sum(errors <= last_digit(edge) / 2 + ROUNDING * abs(edge), axis=2)
     likely = np.tril(2 * fits > np.sum(~np.isnan(edge), axis=1)).any(axis=1)
+    likely &= np.cumsum(_are_fine(edge).sum(axis=1) > 1) > 0
     likely[:1] |= len(values) <= LONG_TABLE
     return [row + 1 for row in range(len(edge)) if likely[row] or named(labels[row])[0]]
 
@@ -137,7 +138,7 @@ def _chance(name: str, row: np.ndarray, errors: np.ndarray, body: np.ndarray) ->
     """Roughly how likely a real row is to come as close to this statistic in all these columns."""
     sample = body[:: 1 + len(body) // SAMPLED_ROWS]
     distances, widths = abs(sample - row), np.maximum(last_digit(row), 2 * errors)
-    if (near := distances <= widths / 2).all(axis=1).any():
+    if (near := distances <= widths / 2).all(axis=1).any() or not _are_fine(row).any():
         return 1.0
     # A column that follows the earlier ones is little new evidence.
     centred = np.nan_to_num(sample - np.nanmean(sample, axis=0))
@@ -147,7 +148,12 @@ def _chance(name: str, row: np.ndarray, errors: np.ndarray, body: np.ndarray) ->
     nearest, quarter = np.nanquantile(distances, [0, 0.25], axis=0)
     reach = np.maximum(own_share * quarter, nearest)
     chances = np.maximum(near.mean(axis=0), 0.25 * widths / (2 * reach))
-    telling = (chances <= COMMON) & (abs(row) >= FEWEST_UNITS * last_digit(row))
+    telling = (chances <= COMMON) & _are_fine(row)
     if name in ("minimum", "maximum"):
         telling &= (errors == 0) & (near.sum(axis=0) <= 1)
-    return float(np.prod(chances[telling]))
+    # The count is the same in every column, so a second one adds no evidence.
+    return float((np.min if name == "count" else np.prod)(chances[telling], initial=1))
+
+
+def _are_fine(values: np.ndarray) -> np.ndarray:
+    return abs(values) >= FEWEST_UNITS * last_digit(values)
