@@ -12,7 +12,7 @@ import numpy as np
 from pcalab.tables.cells import Cells
 from pcalab.tables.doubts import Doubt, InDoubt, added
 from pcalab.tables.formats import read_cells
-from pcalab.tables.meaning.summaries import named
+from pcalab.tables.meaning.vocabulary import named
 from pcalab.tables.names import check_patterns, distinct, matching
 from pcalab.tables.numerals import matches
 from pcalab.tables.options import EVERY_COLUMN, MAX_MATRIX_VARIABLES, Options

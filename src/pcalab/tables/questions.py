@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 from pcalab.tables.cells import Cells
 from pcalab.tables.doubts import Cure, Doubt, InDoubt, listed
 from pcalab.tables.lines import Lines
-from pcalab.tables.meaning.columns import GAP_LIKE, SAMPLED, Role, class_variables
+from pcalab.tables.meaning.columns import SAMPLED, class_variables
 from pcalab.tables.meaning.gap_codes import are_ordinary, coded_columns
+from pcalab.tables.meaning.vocabulary import GAP_LIKE
 from pcalab.tables.names import matching
 from pcalab.tables.numerals import NEARLY_A_NUMBER, matches
 from pcalab.tables.options import EVERY_COLUMN, ONLY, Options
-from pcalab.tables.table import Table
+from pcalab.tables.table import Role, Table
 from pcalab.tables.trimming import DoubtedRow
 
 # A cure lists at most this many words or columns, and a message so many doubts of one kind.

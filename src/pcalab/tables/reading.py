@@ -11,12 +11,12 @@ from pcalab.tables.cells import Cells, blank, take
 from pcalab.tables.doubts import added
 from pcalab.tables.formats import read_cells
 from pcalab.tables.matrix import looks_like_matrix
-from pcalab.tables.meaning.columns import NUMERIC, Role, label_column, roles
+from pcalab.tables.meaning.columns import NUMERIC, label_column, roles
 from pcalab.tables.meaning.margins import starts_with_axis
 from pcalab.tables.names import check_patterns, distinct, find_name, matching, unmatched
 from pcalab.tables.options import EVERY_COLUMN, Options
 from pcalab.tables.reshaping import key_columns, pivoted, turned
-from pcalab.tables.table import Account, Table
+from pcalab.tables.table import Account, Role, Table
 
 # With `transpose`, the column that names the variables may repeat, as the names of genes do.
 DISTINCT_VARIABLE_NAMES = 0.3

@@ -2,12 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 import numpy as np
 import pyarrow as pa
 
 from pcalab.tables.cells import Skipped, as_text, take
 from pcalab.tables.doubts import Doubt
+
+
+class Role(StrEnum):
+    VARIABLE = "variable"
+    EMPTY = "empty"
+    TEXT = "text"
+    DATE = "date"
+    INDEX = "index"
+    IDENTIFIER = "identifier"
+    BOOKKEEPING = "bookkeeping"
+    # Its name says that it is no variable, and its values do not tell.
+    UNSURE = "unsure"
 
 
 @dataclass

@@ -6,12 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pcalab.tables.meaning.vocabulary import CORNER
 from pcalab.tables.numerals import NUMERAL, WITH_UNIT, NumberReader, matches
 
-# What a column of labels is often called.
-CORNER = re.compile(
-    r"(.*[\W_])?(id|name|date|time|sample|gene|subject|label|country|variable|site)s?", re.I
-)
 # Not #N/A or #DIV/0!, which a spreadsheet puts in a cell.
 COMMENT = r"^#($|[^A-Z]|[A-Z/0]*[^A-Z/0!?])"
 # A row that fills less than this share of the usual row is a title.

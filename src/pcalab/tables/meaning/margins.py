@@ -8,14 +8,10 @@ import numpy as np
 
 from pcalab.tables.cells import Cells, extremes, take
 from pcalab.tables.meaning.header import COMMENT, in_order
-from pcalab.tables.meaning.summaries import LONG_TABLE, MOST_ROWS, last_summaries, named
+from pcalab.tables.meaning.summaries import LONG_TABLE, MOST_ROWS, last_summaries
+from pcalab.tables.meaning.vocabulary import TALLY, named
 from pcalab.tables.numerals import DATE, NEARLY_A_NUMBER, UNDETECTED, matches
 
-# The tallies of unassigned reads that HTSeq and STAR put among the genes.
-TALLY = re.compile(
-    r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
-    r"|N_(unmapped|multimapping|noFeature|ambiguous)"
-)
 # A row is judged by this many of its numbers, and its label is compared with this many others.
 JUDGED_COLUMNS, COMPARED = 10, 200
 # A row is out of scale if each number lies this many ranges of the others beyond them or, among

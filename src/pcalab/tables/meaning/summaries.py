@@ -1,6 +1,5 @@
 """Which rows at a table's end are statistics of the other rows, such as totals or means."""
 
-import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,16 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from pcalab.tables.cells import count_gaps, row_chunks
+from pcalab.tables.meaning.vocabulary import IN_SUBTOTAL, named
 from pcalab.tables.numerals import last_digit, matches
 
-LABEL = re.compile(
-    r"(?P<sum>(.*[ _]|sub-?)?(total\w?s?|sums?|summe|gesamt)|all)|(?P<quartile>[27]5%|q[13])"
-    r"|(?P<mean>(.* )?(means?|averages?|avg)|m)|(?P<median>median\w?|mdn|50%)"
-    r"|(?P<standard_deviation>(std?\.? ?|standard )dev\w*|sd|std?|s\.d)|(?P<variance>var(iance)?)"
-    r"|(?P<standard_error>(std?\.? ?|standard )err\w*|sem?)|(?P<count>n|count)"
-    r"|(?P<minimum>min(imum)?)|(?P<maximum>max(imum)?)"
-)
-IN_SUBTOTAL = r"(?i)(\b|sub)(totals?|sums?|summe|gesamt|mean|average)\b"
 # A row of totals or means may have something else in some columns, such as a ratio.
 LINEAR, PARTIAL_CHANCE = ("sum", "mean"), 1e-7
 MOST_ROWS = 15
@@ -38,13 +30,6 @@ class Match(NamedTuple):
     # The share of the row's numbers that fit the statistic.
     fit: float = 0.0
     statistic: str = ""
-
-
-def named(label: str | None) -> tuple[str, bool]:
-    """The statistic that a label may mean, and whether it can hardly mean anything else."""
-    word = re.sub(r"\s*\(.*\)$|[\s:.*=]+$", "", label or "").lower()
-    name = (found.lastgroup or "") if (found := LABEL.fullmatch(word)) else ""
-    return name.replace("_", " "), bool(name) and (len(word) > 3 or word in ("sum", "avg"))
 
 
 def last_summaries(values: np.ndarray, labels: list[str | None]) -> dict[int, tuple[bool, str]]:
