@@ -41,11 +41,12 @@ def coded_columns(values: np.ndarray) -> dict[int, set[float]]:
     likely &= ~(is_whole & (low >= 0) & (high < FIRST_DIGIT)) & ((ends > 0) | (not are_counts))
     # Where columns go below 0 by different amounts, negative numbers are nothing special.
     is_signed = len(np.unique(low[(low < 0) & (-low <= high)])) > 1
-    found = [
-        (column, *each)
-        for end, column in np.argwhere(likely).tolist()
-        for each in _outer_values(values[:, column], 1 if end else -1, is_signed)
-    ]
+    found = []
+    for column in np.flatnonzero(likely.any(axis=0)).tolist():
+        levels, counts = np.unique(values[~np.isnan(values[:, column]), column], return_counts=True)
+        for sign in np.array([-1, 1])[likely[:, column]]:
+            outer = _outer_values(sign * levels[::sign], counts[::sign], sign, is_signed)
+            found += [(column, *each) for each in outer]
     columns = Counter(code for _, code in {(c, code) for c, its, _ in found for code in its})
     coded: dict[int, set[float]] = {}
     for column, codes, evidence in found:
@@ -55,9 +56,10 @@ def coded_columns(values: np.ndarray) -> dict[int, set[float]]:
     return coded
 
 
-def _outer_values(column: np.ndarray, sign: int, is_signed: bool) -> Iterator[Candidate]:
-    """The column's highest few values, or with sign -1 its lowest, if they may be codes."""
-    levels, counts = np.unique(sign * column[~np.isnan(column)], return_counts=True)
+def _outer_values(
+    levels: np.ndarray, counts: np.ndarray, sign: int, is_signed: bool
+) -> Iterator[Candidate]:
+    """Among the last of these rising levels, which are the column's values times `sign`."""
     # A code at the other end would hide how far these are from the rest.
     while len(levels) > 3 and levels[1] - levels[0] > FAR * (levels[-2] - levels[1]):
         levels, counts = levels[1:], counts[1:]
