@@ -241,7 +241,12 @@ def test_a_slip_of_the_decimal_mark_is_no_thousand(read):
 
 
 @pytest.mark.parametrize(
-    "values", [["Never", 2, 3, 4, "Always"] * 12, [0, 0.5, "T", 0, 1.25, "T"] * 10]
+    "values",
+    [
+        ["Never", "Never", 2, 3, 4, 3, "Always", "Always", "Always", "Always"] * 6,
+        ["none", "none", 1, 2, 3, "4 or more"] * 10,
+        [0, 0.5, "T", 0, 1.25, "T"] * 10,
+    ],
 )
 def test_a_variable_with_many_words_is_asked_about(read, values):
     with pytest.raises(ValueError, match="column 'v1': found"):

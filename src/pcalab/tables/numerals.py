@@ -30,7 +30,7 @@ WITH_UNIT = (
     r"(?P<unit>\pZ?[%$€£¥]|\pZ\pL\S{0,9}|\pZ?°[CF]?|)$"
 )
 # Such as <0.5, (1,200), 4.9K, 45.2 p, 65.7 ± 0.1 or 1 - Disagree.
-NEARLY_A_NUMBER = r"^\W{0,3}[.,]?\d+([.,]\d+)*(\W{0,3}|[kKMB]| \S{1,10}| [-–=(].*| ?±.*)$"
+NEARLY_A_NUMBER = r"^\W{0,3}[.,]?\d+([.,]\d+)*(\W{0,3}|[kKMB]| \S{1,10}| ([-–=(]|or ).*| ?±.*)$"
 UNDETECTED = r"(?i:^[<>]|^(n\.?d\.?|bdl|t|trace)$|lo[dq]$)"
 DATE = (
     r"^(\d{4}-\d\d|\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from pcalab.tables.cells import Cells
 from pcalab.tables.meaning.gap_codes import SCALE_LEVELS
-from pcalab.tables.meaning.keys import FEWEST, in_runs, numeric_role
+from pcalab.tables.meaning.keys import FEWEST, MOSTLY, in_runs, numeric_role
 from pcalab.tables.meaning.vocabulary import BOOKKEEPING, GAP_LIKE, hint_of
 from pcalab.tables.numerals import DATE, NEARLY_A_NUMBER, NUMERAL, matches
 from pcalab.tables.table import Role
@@ -67,13 +67,14 @@ def _role_with_words(cells: Cells, column: int, hint: str | None, uses: Counter[
         are_amounts = matches(sample, NEARLY_A_NUMBER) & matches(sample, FRACTION)
         return Role.VARIABLE if np.mean(are_amounts | matches(sample, NUMERAL)) > 0.5 else Role.TEXT
     is_shared = np.array([uses[word] > 1 for word in sample.to_pylist()])
-    if np.mean(matches(sample, f"{NEARLY_A_NUMBER}|{GAP_LIKE}") | is_shared) >= 0.5:
+    is_stray = matches(sample, f"{NEARLY_A_NUMBER}|{GAP_LIKE}") | is_shared
+    if is_stray.mean() >= 0.5 or matches(sample.unique(), NEARLY_A_NUMBER).mean() >= 0.5:
         return Role.VARIABLE
     # Levels such as 4, f and r, or names of which some are numbers; but no ratings with a gap.
     is_category = len(levels) <= min(SCALE_LEVELS, (len(values) + 1) / 2)
     is_rating = levels[-1] >= FEWEST and len(levels) > 2 and np.all(np.diff(levels) == 1)
     is_text = is_category or len(sample.unique()) > MOST_GAP_WORDS
-    least = STRAY_SHARE if (is_whole or is_category) and not is_rating else 0.5
+    least = MOSTLY if is_rating else STRAY_SHARE if is_whole or is_category else 0.5
     are_serial = len(levels) > SCALE_LEVELS and in_runs(values) and matches(sample, r"\d").all()
     return Role.TEXT if (is_text and share > least) or are_serial else Role.VARIABLE
 
