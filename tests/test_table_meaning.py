@@ -253,6 +253,79 @@ def test_a_variable_with_many_words_is_asked_about(read, values):
         read(measured(60).assign(v1=values).to_csv())
 
 
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("when", pd.date_range("2024", periods=60).astype(str), "date"),
+        ("month", rng().integers(1, 13, 60), "date"),
+        ("id", [*rng().permutation(59) * 7, "12b"], "identifier"),
+        ("lfd", np.arange(60) + 5, "index"),
+    ],
+)
+def test_a_column_in_the_middle_is_left_out_with_its_reason(read, name, values, reason):
+    table = measured(60)
+    table.insert(2, name, values)
+    assert read(table.to_csv()).attrs["left_out"][reason] == [name]
+
+
+def test_codes_at_both_ends(read):
+    table = measured(60)
+    table.iloc[10:16, 1] = [-9999, 555] * 3
+    with pytest.raises(ValueError, match=r"missing_values: \[-9999, 555\]"):
+        read(table.to_csv())
+
+
+@pytest.mark.parametrize(("usual", "rows", "size"), [(0, 45, 100), (1, 15, 0.01)])
+def test_a_usual_0_or_1_is_no_code(read, usual, rows, size):
+    values = np.append([usual] * rows, size * rng().uniform(1, 1.1, 60 - rows)).round(5)
+    table = measured(60).assign(v1=rng().permutation(values))
+    assert np.array_equal(read(table.to_csv()), table)
+
+
+def test_a_row_of_tiny_numbers_is_out_of_scale(read):
+    table = measured() * 100
+    table.loc["s30"] = [0.5, 0.25, 0.75, 0.5]
+    with pytest.raises(ValueError, match="line 32: 's30' is far out of scale"):
+        read(table.to_csv())
+
+
+def test_a_first_sample_that_is_large_is_no_axis(read):
+    genes = measured(40, 8)
+    genes["v0"] *= 100
+    with pytest.raises(ValueError, match="'v0' is far out of scale"):
+        read(genes.to_csv(), transpose=True)
+
+
+@pytest.mark.parametrize("header", [",7,3,9", "sample,7,3,9", "Ort,3.5,7.5,8"])
+def test_numbers_as_names(read, header):
+    frame = read(f"{header}\n{measured(p=3).to_csv(header=False)}")
+    assert list(frame) == header.split(",")[1:] and np.array_equal(frame, measured(p=3))
+
+
+def test_a_line_that_names_the_delimiter_is_no_header(read):
+    table = measured(p=2)
+    frame = read("sep=,\n" + table.to_csv(index=False))
+    assert list(frame) == list(table) and np.array_equal(frame, table)
+
+
+def test_day_or_night_is_no_date(read):
+    table = measured().assign(day=np.repeat([1, 0, 1], 10))
+    assert np.array_equal(read(table.to_csv()), table)
+
+
+def test_a_header_can_be_denied(read):
+    assert len(read("sample,1,2,3\n" + ratings(p=3).to_csv(header=False), header=False)) == 31
+
+
+def test_numbers_with_units_below_no_header(read):
+    table = measured()
+    assert np.array_equal(read(table.map("{} g".format).to_csv(header=False)), table)
+
+
+def test_a_hash_before_the_header_is_dropped(read):
+    assert list(read("#" + measured(p=2).to_csv(index=False))) == ["v0", "v1"]
+
+
 def test_ages_in_equal_groups_are_no_identifier(read):
     table = measured(48).assign(v0=np.repeat(np.arange(6, 18), 4))
     assert np.array_equal(read(table.to_csv()), table)

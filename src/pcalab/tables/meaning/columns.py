@@ -73,10 +73,12 @@ def _role_with_words(cells: Cells, column: int, hint: str | None, uses: Counter[
     # Levels such as 4, f and r, or names of which some are numbers; but no ratings with a gap.
     is_category = len(levels) <= min(SCALE_LEVELS, (len(values) + 1) / 2)
     is_rating = levels[-1] >= FEWEST and len(levels) > 2 and np.all(np.diff(levels) == 1)
-    is_text = is_category or len(sample.unique()) > MOST_GAP_WORDS
-    least = MOSTLY if is_rating else STRAY_SHARE if is_whole or is_category else 0.5
+    is_varied = len(sample.unique()) > MOST_GAP_WORDS
+    least = STRAY_SHARE if (is_whole or is_category) and not is_rating else 0.5
+    is_text = is_varied and share > least
+    is_text |= is_category and share > (MOSTLY if is_rating else least)
     are_serial = len(levels) > SCALE_LEVELS and in_runs(values) and matches(sample, r"\d").all()
-    return Role.TEXT if (is_text and share > least) or are_serial else Role.VARIABLE
+    return Role.TEXT if is_text or are_serial else Role.VARIABLE
 
 
 def label_column(cells: Cells, found: list[Role], distinct: float = DISTINCT_LABELS) -> int | None:

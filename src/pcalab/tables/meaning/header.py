@@ -44,7 +44,6 @@ def find_header(
     filled = (text != "").sum(axis=1)
     usual = int(np.quantile(filled[~is_comment | is_comment.all()], 2 / 3, method="higher"))
     is_wide = filled >= max(min(2, usual), min(usual - 1, NARROW * usual))
-    is_wide &= text[:, 0] != "sep="
     if not numeric.any():
         return int(is_wide.argmax()), int(is_wide.argmax()) + 1
     fullness = filled * (is_wide & (numbers == 0) & (words > 1))
