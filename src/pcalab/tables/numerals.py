@@ -109,10 +109,13 @@ class NumberReader:
         kinds = cells.take(others).dictionary_encode()
         kind_values, kind_is_word = self._read_any(kinds.dictionary)
         values[others] = kind_values[kinds.indices]
+        words = others[kind_is_word[kinds.indices]]
         is_grouped = matches(kinds.dictionary, r"^-?\d{1,3}[.,]\d{3}$") & (abs(kind_values) >= 1000)
-        slips = _slips(values.reshape(plain.shape), others[is_grouped[kinds.indices]])
-        values[slips] = np.nan
-        return values, np.sort(np.append(others[kind_is_word[kinds.indices]], slips))
+        if is_grouped.any():
+            slips = _slips(values.reshape(plain.shape), others[is_grouped[kinds.indices]])
+            values[slips] = np.nan
+            words = np.sort(np.append(words, slips))
+        return values, words
 
     def _read_any(self, cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         cells = pc.utf8_trim_whitespace(cells)

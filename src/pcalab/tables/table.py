@@ -19,7 +19,7 @@ class Role(StrEnum):
     INDEX = "index"
     IDENTIFIER = "identifier"
     BOOKKEEPING = "bookkeeping"
-    # Its name says that it is no variable, and its values do not tell.
+    # Its name or its values hint that it is no variable, but do not settle it.
     UNSURE = "unsure"
 
 

@@ -1,6 +1,5 @@
 """Takes out the rows that are no observations. Those in doubt are taken out until it is settled."""
 
-import warnings
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
@@ -45,12 +44,10 @@ def trim_odd_ends(cells: Cells, options: Options) -> list[DoubtedRow]:
     """Summaries and rows of codes."""
     check_lengths(cells)
     numeric, words = _numeric(cells), cells.words
-    # The statistics of a column that is all gaps are gaps, and no fault.
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        odd = list(margins.odd_ends(cells, numeric))
-        if not options.pivot:
-            values = margins.judged_columns(cells.numbers, numeric)
-            odd += [(row, False, SUBTOTAL) for row in subtotals(values, words.rows, words.text)]
+    judged = margins.judged_columns(cells.numbers, numeric)
+    odd = list(margins.odd_ends(cells, numeric, judged))
+    if not options.pivot:
+        odd += [(row, False, SUBTOTAL) for row in subtotals(judged, words.rows, words.text)]
     return _take_out(cells, odd, options)
 
 
@@ -66,11 +63,10 @@ def check_lengths(cells: Cells) -> None:
 def trim_observations(table: Table, options: Options) -> dict[str, str]:
     """The same for a table that was reshaped. Returns what each doubted observation seems to be."""
     labels = [f"V{row + 1}" for row in table.rows] if table.labels is None else list(table.labels)
-    rows = np.arange(len(labels))
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        within = subtotals(margins.judged_columns(table.values), rows, pa.array(labels))
-        ends = margins.odd_observations(table.values, dict(enumerate(labels)))
-        odd = dict.fromkeys(within, (False, SUBTOTAL)) | {each[0]: each[1:] for each in ends}
+    rows, judged = np.arange(len(labels)), margins.judged_columns(table.values)
+    odd = dict.fromkeys(subtotals(judged, rows, pa.array(labels)), (False, SUBTOTAL))
+    for row, is_clear, seems in margins.odd_observations(judged, dict(enumerate(labels))):
+        odd[row] = is_clear, seems
     for row, is_named in matching(options.columns, labels).items():
         if is_named:
             odd.pop(row, None)

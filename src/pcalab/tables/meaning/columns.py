@@ -68,12 +68,13 @@ def _role_with_words(cells: Cells, column: int, hint: str | None, uses: Counter[
         return Role.VARIABLE if np.mean(are_amounts | matches(sample, NUMERAL)) > 0.5 else Role.TEXT
     is_shared = np.array([uses[word] > 1 for word in sample.to_pylist()])
     is_stray = matches(sample, f"{NEARLY_A_NUMBER}|{GAP_LIKE}") | is_shared
-    if is_stray.mean() >= 0.5 or matches(sample.unique(), NEARLY_A_NUMBER).mean() >= 0.5:
+    kinds = sample.unique()
+    if is_stray.mean() >= 0.5 or matches(kinds, NEARLY_A_NUMBER).mean() >= 0.5:
         return Role.VARIABLE
     # Levels such as 4, f and r, or names of which some are numbers; but no ratings with a gap.
     is_category = len(levels) <= min(SCALE_LEVELS, (len(values) + 1) / 2)
     is_rating = levels[-1] >= FEWEST and len(levels) > 2 and np.all(np.diff(levels) == 1)
-    is_varied = len(sample.unique()) > MOST_GAP_WORDS
+    is_varied = len(kinds) > MOST_GAP_WORDS
     least = STRAY_SHARE if (is_whole or is_category) and not is_rating else 0.5
     is_text = is_varied and share > least
     is_text |= is_category and share > (MOSTLY if is_rating else least)

@@ -73,13 +73,14 @@ def _outer_values(
 
 def _evidence(codes: np.ndarray, rest: np.ndarray, counts: np.ndarray, is_signed: bool) -> float:
     """Their repeats, over those needed. `rest` runs towards the codes, and `counts` covers both."""
-    gap, span, step = abs(codes[0] - rest[-1]), abs(rest[-1] - rest[0]), abs(np.diff(rest)).max()
+    steps = abs(np.diff(rest))
+    gap, span, step = abs(codes[0] - rest[-1]), abs(rest[-1] - rest[0]), steps.max()
     spelt = _spelt(codes, CODE_LIKE)
     repeats = (sum if spelt.all() else max)(counts[len(rest) :])
     is_scale = step == 1 and len(rest) <= SCALE_LEVELS and rest.min() in (0, 1)
     # The only negative values, unless a design goes on below 0, or a scale such as -3 to 3.
     is_below = codes[0] < 0 <= rest[-1] and codes[-1] != -rest[0] and np.ptp(counts) > 0
-    is_next = gap <= STEPS_IF_SPELT * step and -codes[0] >= abs(np.diff(rest)).min()
+    is_next = gap <= STEPS_IF_SPELT * step and -codes[0] >= steps.min()
     is_bipolar = gap == 1 and rest[0] <= BIPOLAR_END and 2 * counts[len(rest) - 1] < counts.sum()
     is_below &= not (is_bipolar or (is_signed and is_next and not (is_scale and rest[-1] == 1)))
     room = span if is_below or codes[0] < -SCALE_LEVELS else FAR * span

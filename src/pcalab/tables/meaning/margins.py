@@ -56,7 +56,8 @@ def notes(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
         return bool(label and label not in cells.names and is_prose)
 
     def is_header(row: int) -> bool:
-        if tally(row)[0] == 0 < tally(row)[1]:
+        numbers, words = tally(row)
+        if words and not numbers:
             return not (re.search(r"\d", cells.label(row)) and is_usual(row))  # as S1 above S2
         is_bare = cells.label(row) != "" and np.isnan(cells.numbers[row]).all()
         return is_bare and _has_odd_label(cells, row, numeric)
@@ -78,16 +79,18 @@ def further_headers(cells: Cells, numeric: np.ndarray) -> list[int]:
     is_name = {word: not re.match(NEARLY_A_NUMBER, word) for its in names.values() for word in its}
     found = [row for row, its in names.items() if sum(map(is_name.__getitem__, its)) == words[row]]
     years = {c: int(n) for c, n in enumerate(cells.names[:JUDGED_COLUMNS]) if re.match(YEAR, n)}
-    repeats = np.all(cells.numbers[:, list(years)] == list(years.values()), axis=1)
-    return sorted(found + np.flatnonzero(repeats & (len(years) > 2)).tolist())
+    if len(years) > 2:
+        repeats = np.all(cells.numbers[:, list(years)] == list(years.values()), axis=1)
+        found += np.flatnonzero(repeats).tolist()
+    return sorted(found)
 
 
-def odd_ends(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
+def odd_ends(cells: Cells, numeric: np.ndarray, judged: np.ndarray) -> Iterator[OddRow]:
     """Tallies, summaries and rows of codes, at the top and at the bottom."""
     rows = range(len(cells.lines))
     labels = cells.words.unique_in({*rows[:MOST_ROWS], *rows[-MOST_ROWS:]})
     yield from ((r, True, "unassigned reads") for r in labels if TALLY.fullmatch(labels[r] or ""))
-    for row, is_clear, seems in odd_observations(cells.numbers, labels, numeric):
+    for row, is_clear, seems in odd_observations(judged, labels):
         is_codes = seems == OUT_OF_SCALE and _has_odd_label(cells, row, numeric)
         yield (row, True, "codes or a second header") if is_codes else (row, is_clear, seems)
     for row in (*rows[:MOST_HEADER_ROWS], *rows[-MOST_HEADER_ROWS:]):
@@ -97,11 +100,8 @@ def odd_ends(cells: Cells, numeric: np.ndarray) -> Iterator[OddRow]:
         yield 0, False, f"has whole numbers above fractions, and {MAY_BE_HEADER}"
 
 
-def odd_observations(
-    values: np.ndarray, labels: Mapping[int, str | None], numeric: np.ndarray | bool = True
-) -> Iterator[OddRow]:
+def odd_observations(values: np.ndarray, labels: Mapping[int, str | None]) -> Iterator[OddRow]:
     """Those at either end that are summaries or out of scale. None is a label that recurs."""
-    values = judged_columns(values, numeric)
     ends = range(len(values))[::-1][:MOST_ROWS], range(len(values))[:MOST_ROWS]
     for rows, opposite in (ends, ends[::-1]) if values.size else ():
         beyond = len([*takewhile(lambda row: named(labels[row])[0], opposite)])

@@ -1,5 +1,6 @@
-"""Which rows at a table's end are statistics of the other rows, such as totals or means."""
+"""Which rows are statistics of the other rows, such as totals or means."""
 
+import warnings
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,9 +36,10 @@ class Match(NamedTuple):
 def last_summaries(values: np.ndarray, labels: list[str | None]) -> dict[int, tuple[bool, str]]:
     """By place from the end, as `labels` are: whether a row is clearly one, and what it is."""
     edge, tried = values[::-1][: max(0, min(len(labels), len(values) - 2))], {}
-    for depth in _likely_depths(values, edge, labels):
-        known = _statistics(body := values[:-depth])
-        tried[depth] = [_match(edge[row], labels[row], body, known) for row in range(depth)]
+    with _quietly():
+        for depth in _likely_depths(values, edge, labels):
+            known = _statistics(body := values[:-depth])
+            tried[depth] = [_match(edge[row], labels[row], body, known) for row in range(depth)]
     # A real row may fit by chance, so the innermost must be clear, or else all must fit.
     blocks = [block for block in reversed(tried.values()) if block[-1].evidence == CLEAR]
     blocks += [
@@ -73,8 +75,14 @@ def subtotals(values: np.ndarray, rows: np.ndarray, words: pa.Array) -> list[int
         found = [_match(row, name, body, known) for row in beside for name in LINEAR]
         return any(each.evidence == CLEAR and each.is_named for each in found)
 
-    fit = [add_up(*run) for run in runs[:MOST_ROWS]]
+    with _quietly():
+        fit = [add_up(*run) for run in runs[:MOST_ROWS]]
     return marked if 2 * sum(fit) >= len(fit) > 0 else []
+
+
+def _quietly() -> warnings.catch_warnings:
+    """The statistics of a column that is all gaps are gaps, and no fault."""
+    return warnings.catch_warnings(action="ignore", category=RuntimeWarning)
 
 
 def _likely_depths(values: np.ndarray, edge: np.ndarray, labels: list[str | None]) -> list[int]:
@@ -90,7 +98,7 @@ def _likely_depths(values: np.ndarray, edge: np.ndarray, labels: list[str | None
 
 
 def _statistics(body: np.ndarray) -> list[tuple[str, np.ndarray]]:
-    """From one sort, which is five times as fast as NumPy's functions that skip gaps."""
+    """From one sort, which is faster than NumPy's functions that skip gaps."""
     ordered = np.sort(np.ascontiguousarray(body.T))
     count = np.count_nonzero(known := ~np.isnan(ordered), axis=1)
     total = ordered.sum(axis=1, where=known)
@@ -127,9 +135,11 @@ def _match(
 
 def _chance(name: str, row: np.ndarray, errors: np.ndarray, body: np.ndarray) -> float:
     """Roughly how likely a real row is to come as close to this statistic in all these columns."""
+    if not (is_fine := _are_fine(row)).any():
+        return 1.0
     sample = body[:: 1 + len(body) // SAMPLED_ROWS]
     distances, widths = abs(sample - row), np.maximum(last_digit(row), 2 * errors)
-    if (near := distances <= widths / 2).all(axis=1).any() or not _are_fine(row).any():
+    if (near := distances <= widths / 2).all(axis=1).any():
         return 1.0
     # A column that follows the earlier ones is little new evidence.
     centred = np.nan_to_num(sample - np.nanmean(sample, axis=0))
@@ -139,7 +149,7 @@ def _chance(name: str, row: np.ndarray, errors: np.ndarray, body: np.ndarray) ->
     nearest, quarter = np.nanquantile(distances, [0, 0.25], axis=0)
     reach = np.maximum(own_share * quarter, nearest)
     chances = np.maximum(near.mean(axis=0), 0.25 * widths / (2 * reach))
-    telling = (chances <= COMMON) & _are_fine(row)
+    telling = (chances <= COMMON) & is_fine
     if name in ("minimum", "maximum"):
         telling &= (errors == 0) & (near.sum(axis=0) <= 1)
     # The count is the same in every column, so a second one adds no evidence.
