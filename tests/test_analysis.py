@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from pcalab import cli
 from pcalab.core import centring
 from pcalab.core.fit import pca, principal_variances
-from pcalab.experiments import geometry
+from pcalab.kinds.geometry import experiment as geometry
 from pcalab.study.config import experiment_from
 
 ARRESTS = Path(__file__).parent / "data/usarrests.csv"

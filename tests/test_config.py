@@ -1,8 +1,8 @@
 import pytest
 
+from pcalab.config.messages import ConfigError
+from pcalab.simulation.cross_check import checks_for
 from pcalab.study.config import load_study
-from pcalab.study.cross_check import checks_for
-from pcalab.study.messages import ConfigError
 
 DIRECTIONS = "kind: principal_directions, samples: 50, dimension: 10"
 

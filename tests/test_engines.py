@@ -8,7 +8,7 @@ from scipy.linalg import eig_banded, eigh_tridiagonal
 from scipy.stats import ks_2samp
 
 from pcalab import simulate
-from pcalab.experiments.eigenvalue_spread import EigenvalueSpread
+from pcalab.kinds.eigenvalue_spread.experiment import EigenvalueSpread
 from pcalab.sampling import banded, bartlett, tridiagonal
 
 SHAPES = [

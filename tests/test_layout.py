@@ -6,8 +6,8 @@ from pathlib import Path
 import pcalab
 
 INDEPENDENT = ["assets", "core", "theory", "montecarlo", "tables"]
-ORDER = [*INDEPENDENT, "sampling", "trust", "analysis", "experiments", "study", "report"]
-ORDER += ["pipeline", "cli"]
+ORDER = [*INDEPENDENT, "files", "sampling", "trust", "analysis", "config", "simulation", "report"]
+ORDER += ["kinds", "study", "pipeline", "cli"]
 
 
 def test_imports_flow_one_way():

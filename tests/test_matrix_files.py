@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from pcalab.experiments.matrices import read_covariance
+from pcalab.config.matrices import read_covariance
 
 EXPECTED = [[1, 0.83, -0.5], [0.83, 1, -0.25], [-0.5, -0.25, 1]]
 WHOLE = ",Français,b,c\nFrançais,1,0.83,-0.5\nb,0.83,1,-0.25\nc,-0.5,-0.25,1\n"

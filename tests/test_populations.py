@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from scipy.linalg import toeplitz
 
 from pcalab import simulate
-from pcalab.experiments.eigenvalue_spread import EigenvalueSpread
+from pcalab.kinds.eigenvalue_spread.experiment import EigenvalueSpread
 from pcalab.sampling.covariances import Covariance
 from pcalab.sampling.distributions import Distribution
 

@@ -1,9 +1,9 @@
 import numpy as np
 from helpers import rng
 
-from pcalab.experiments.norm_concentration import NormConcentration
-from pcalab.study.blocks import blocks_of
-from pcalab.study.store import Store
+from pcalab.kinds.norm_concentration.experiment import NormConcentration
+from pcalab.simulation.blocks import blocks_of
+from pcalab.simulation.cache import Store
 
 
 def test_a_block_damaged_anywhere_is_made_again(tmp_path):

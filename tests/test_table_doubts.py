@@ -11,8 +11,8 @@ from helpers import AWKWARD, A, rng
 from numpy.testing import assert_allclose
 
 from pcalab import cli, read_table
+from pcalab.config.yaml import parsed
 from pcalab.study.config import experiment_from
-from pcalab.study.yaml import parsed
 from pcalab.tables.doubts import InDoubt
 
 BODY = pd.DataFrame(rng().normal(50, 5, (40, 4)).round(1), columns=list("abcd"))

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pcalab import assess, read_table
+from pcalab.config.yaml import parsed
 from pcalab.study.config import experiment_from
-from pcalab.study.yaml import parsed
 from pcalab.tables.options import Options
 from pcalab.tables.reading import read_table as read_unprepared
 

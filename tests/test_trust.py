@@ -11,7 +11,7 @@ from sklearn.datasets import load_iris, load_wine
 
 from pcalab import assess, cli, pca, simulate
 from pcalab.core.rotation import varimax
-from pcalab.experiments.analysis import Analysis
+from pcalab.kinds.analysis.experiment import Analysis
 from pcalab.trust import factors
 from pcalab.trust.factors import Factors
 from pcalab.trust.fluctuation import fluctuation

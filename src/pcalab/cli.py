@@ -70,8 +70,8 @@ def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     name = re.split(r"[/\\]", source.split("?")[0] if "://" in source else source)[-1]
     output = keys.pop("output", Path(f"{Path(name.removesuffix('.gz')).stem}-pca"))
 
+    from pcalab.config.messages import ConfigError
     from pcalab.pipeline import direct
-    from pcalab.study.messages import ConfigError
 
     try:
         print(direct.analyze({"title": name or "Table", **keys}, output))
@@ -81,8 +81,8 @@ def analyze(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
 
 def analysis_keys(parser: argparse.ArgumentParser, arguments: list[str]) -> dict[str, Any]:
     """Each key of an analysis is a flag."""
-    from pcalab.experiments.analysis import Analysis
-    from pcalab.study.yaml import parsed
+    from pcalab.config.yaml import parsed
+    from pcalab.kinds.analysis.experiment import Analysis
 
     parser.add_argument("file", nargs="?", metavar="TABLE", help="a file or an address")
     parser.add_argument(
@@ -113,7 +113,7 @@ def analysis_keys(parser: argparse.ArgumentParser, arguments: list[str]) -> dict
 
 def _missing_values(uses: list[list[str]]) -> Any:
     """Each use of the flag adds its codes: words, or a list or mapping as in a config."""
-    from pcalab.study.yaml import parsed
+    from pcalab.config.yaml import parsed
     from pcalab.tables.options import EVERY_COLUMN, ONLY
 
     codes: dict[str, list[Any]] = {}
@@ -130,7 +130,7 @@ def _missing_values(uses: list[list[str]]) -> Any:
 
 def in_flags(error: ValueError) -> str:
     """Messages speak of config keys, which here are flags."""
-    from pcalab.experiments.analysis import Analysis
+    from pcalab.kinds.analysis.experiment import Analysis
     from pcalab.tables.doubts import InDoubt
 
     if isinstance(error.__cause__, InDoubt):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pcalab.experiments.simulation import Simulation
 from pcalab.pipeline.simulating import stored_blocks
 from pcalab.pipeline.specs import Job
+from pcalab.simulation.cache import Store
+from pcalab.simulation.simulation import Simulation
 from pcalab.study.config import Entry
-from pcalab.study.store import Store
 
 
 def clear_unused(folder: Path, entries: Iterable[Entry | Job]) -> str:

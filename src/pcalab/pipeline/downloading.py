@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from pcalab.config.messages import ConfigError
 from pcalab.pipeline.specs import Job
-from pcalab.study.messages import ConfigError
 from pcalab.tables.remote import DownloadError
 
 

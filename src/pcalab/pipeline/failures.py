@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pcalab.config.messages import ConfigError
 from pcalab.report.quarto import QuartoError
-from pcalab.study.messages import ConfigError
 
 
 @contextmanager

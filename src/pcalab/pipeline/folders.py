@@ -8,9 +8,9 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from pcalab.config.messages import ConfigError
+from pcalab.files import TEMPORARY, write_text
 from pcalab.report import SIGNATURE
-from pcalab.study.messages import ConfigError
-from pcalab.study.storage import TEMPORARY, write_text
 
 _OWN_NAME = re.compile(r"(figures/|failures/)?[\w-]+\.\w+")
 

@@ -4,9 +4,9 @@ import shutil
 
 from markupsafe import Markup
 
+from pcalab.files import write_text
 from pcalab.pipeline.folders import StudyFolder, read_json
 from pcalab.report import page
-from pcalab.study.storage import write_text
 
 
 def index(study: StudyFolder) -> None:

@@ -6,12 +6,12 @@ from math import ceil
 from pathlib import Path
 from typing import Self
 
-from pcalab.experiments.keys import Experiment
-from pcalab.experiments.simulation import Simulation
+from pcalab.config.keys import ExperimentConfig
 from pcalab.pipeline.folders import StudyFolder, read_json
 from pcalab.pipeline.simulating import estimated_seconds, most_parts
 from pcalab.pipeline.specs import update
 from pcalab.report import quarto
+from pcalab.simulation.simulation import Simulation
 
 # The main process puts the output folder here, for the jobs that it submits.
 OUTPUT_VARIABLE = "PCALAB_OUTPUT"
@@ -32,7 +32,7 @@ class Needs:
     minutes: int
 
     @classmethod
-    def of(cls, experiment: Experiment, job_seconds: float) -> Self:
+    def of(cls, experiment: ExperimentConfig, job_seconds: float) -> Self:
         parts, tables = 0, list(experiment.outputs)
         if isinstance(experiment, Simulation):
             seconds = estimated_seconds(experiment)

@@ -6,15 +6,15 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from pcalab.experiments.simulation import Simulation
+from pcalab.config.messages import ConfigError
+from pcalab.files import write_text
 from pcalab.pipeline.folders import StudyFolder, is_our_page, lock, not_ours
 from pcalab.pipeline.outline import CLUSTER_JOB_SECONDS, LOCAL_JOB_SECONDS, Needs, Outline
 from pcalab.pipeline.simulating import forecast
 from pcalab.pipeline.specs import Planned, is_older, look, update
+from pcalab.simulation.cache import Store
+from pcalab.simulation.simulation import Simulation
 from pcalab.study.config import Study, load_study
-from pcalab.study.messages import ConfigError
-from pcalab.study.storage import write_text
-from pcalab.study.store import Store
 from pcalab.tables.text import shown
 
 # `pcalab run` names the config here, since Snakemake would read it first and explain faults less.

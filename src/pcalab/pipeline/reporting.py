@@ -9,15 +9,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from pcalab.experiments.simulation import Simulation
+from pcalab.files import write_text
 from pcalab.pipeline.folders import ExperimentFolder, read_json
 from pcalab.pipeline.specs import Job
 from pcalab.report import page, style, text
 from pcalab.report.content import Content
 from pcalab.report.own_page import companions
 from pcalab.report.results import Results
-from pcalab.study.run import Run
-from pcalab.study.storage import write_text
+from pcalab.simulation.run import Run
+from pcalab.simulation.simulation import Simulation
 from pcalab.tables.remote import without_secrets
 
 
@@ -28,7 +28,7 @@ def report(job: Job) -> None:
         template, content = "partials/failed.qmd", Content()
     else:
         template = f"{job.experiment.kind}.qmd"
-        content = import_module(f"pcalab.report.kinds.{job.experiment.kind}").build(subject)
+        content = import_module(f"pcalab.kinds.{job.experiment.kind}.figures").build(subject)
     folder.remove_written("figures")
     unsaved = {
         folder.claim(f"figures/{name}.{suffix}"): sheet

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 from math import ceil
 
-from pcalab.experiments.simulation import Simulation
 from pcalab.pipeline.specs import Job
 from pcalab.sampling.setting import Setting
-from pcalab.study.blocks import BLOCK_SECONDS, Block, blocks_of
-from pcalab.study.cross_check import checks_for
-from pcalab.study.progress import Progress
-from pcalab.study.run import FEWEST_FOR_PRECISION, Run, paired_groups
-from pcalab.study.store import Store
+from pcalab.simulation.blocks import BLOCK_SECONDS, Block, blocks_of
+from pcalab.simulation.cache import Store
+from pcalab.simulation.cross_check import checks_for
+from pcalab.simulation.progress import Progress
+from pcalab.simulation.run import FEWEST_FOR_PRECISION, Run, paired_groups
+from pcalab.simulation.simulation import Simulation
 
 # Until it has run, a setting under `precision` is taken to have this standard deviation.
 TYPICAL_SD = 0.15

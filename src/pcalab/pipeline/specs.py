@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from pcalab.assets import PACKAGE, REPORTS
-from pcalab.experiments.keys import spelt
+from pcalab.config.keys import spelt
+from pcalab.config.messages import ConfigError
+from pcalab.files import fingerprint, numerical_code, write_text
 from pcalab.pipeline.folders import ExperimentFolder, StudyFolder, is_our_page, not_ours, read_json
 from pcalab.report import quarto
 from pcalab.report.own_page import companions
+from pcalab.simulation.cache import Store
 from pcalab.study.config import Entry, Study, experiment_from
-from pcalab.study.messages import ConfigError
-from pcalab.study.storage import fingerprint, numerical_code, write_text
-from pcalab.study.store import Store
 
 # The first three change no number, and the seed is given as resolved.
 NOT_IN_SPEC = ("title", "description", "report", "seed")

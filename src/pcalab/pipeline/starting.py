@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from pcalab.assets import ROOT
+from pcalab.config.messages import ConfigError
 from pcalab.study.config import load_study
-from pcalab.study.messages import ConfigError
 from pcalab.study.schema import json_schema
 
 SCHEMA = "pcalab.schema.json"

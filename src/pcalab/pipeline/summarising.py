@@ -12,18 +12,18 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from pcalab.experiments.data_keys import DataExperiment
-from pcalab.experiments.simulation import Simulation
-from pcalab.experiments.statistics import Draws
+from pcalab.config.data import DataExperimentConfig
+from pcalab.config.messages import ConfigError
+from pcalab.files import replacing, write_text
 from pcalab.pipeline.specs import Job
 from pcalab.sampling.setting import Setting
-from pcalab.study import frames
-from pcalab.study.blocks import blocks_of, one_blas_thread
-from pcalab.study.cross_check import checks_for, compared
-from pcalab.study.latex import methods_table
-from pcalab.study.messages import ConfigError
-from pcalab.study.run import Run
-from pcalab.study.storage import replacing, write_text
+from pcalab.simulation import frames
+from pcalab.simulation.blocks import blocks_of, one_blas_thread
+from pcalab.simulation.cross_check import checks_for, compared
+from pcalab.simulation.latex import methods_table
+from pcalab.simulation.run import Run
+from pcalab.simulation.simulation import Simulation
+from pcalab.simulation.statistics import Draws
 
 # A spreadsheet would run a cell that starts with one of these, unless it is a plain number.
 FORMULA = re.compile(r"(?!-[\d.]+$)[=+\-@\t\r]")
@@ -34,13 +34,13 @@ def summarise(job: Job) -> None:
     with one_blas_thread():
         if isinstance(job.experiment, Simulation):
             findings = _summarise_simulation(job, job.experiment)
-        elif isinstance(job.experiment, DataExperiment):
+        elif isinstance(job.experiment, DataExperimentConfig):
             findings = _summarise_data(job, job.experiment)
     with replacing(job.folder.findings) as temporary, temporary.open("wb") as file:
         pickle.dump(findings, file, protocol=5)
 
 
-def _summarise_data(job: Job, experiment: DataExperiment) -> Any:
+def _summarise_data(job: Job, experiment: DataExperimentConfig) -> Any:
     try:
         findings = experiment.analyse()
     except ValueError as error:

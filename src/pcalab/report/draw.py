@@ -9,12 +9,12 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from pcalab.experiments.statistics import Statistic
 from pcalab.report import text
 from pcalab.report.grid import Grid, Layout
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, COLOURS, MARKERS, THEORY
 from pcalab.sampling.setting import Setting
+from pcalab.simulation.statistics import Statistic
 
 Z95 = 1.96
 SERIES = len(COLOURS)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from math import ceil, isfinite
 from typing import TypeVar
 
-from pcalab.experiments.sample_pca import FAULTS
 from pcalab.report.text import number
 from pcalab.sampling.setting import Setting
+from pcalab.simulation.sample_pca import FAULTS
 
 T = TypeVar("T")
 

@@ -15,8 +15,8 @@ from typing import Any
 import jinja2
 
 from pcalab.assets import REPORTS
+from pcalab.config.messages import ConfigError
 from pcalab.report import SIGNATURE, quarto, text
-from pcalab.study.messages import ConfigError
 from pcalab.tables.text import read_text
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalab import montecarlo
-from pcalab.experiments.simulation import Simulation
-from pcalab.experiments.statistics import Draws, Statistic, failures
 from pcalab.montecarlo import Estimate
 from pcalab.report.grid import Grid
 from pcalab.sampling.setting import Setting
-from pcalab.study.cross_check import Comparison
+from pcalab.simulation.cross_check import Comparison
+from pcalab.simulation.simulation import Simulation
+from pcalab.simulation.statistics import Draws, Statistic, failures
 
 
 class Gap(NamedTuple):

@@ -20,9 +20,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import Formatter
 from PIL import Image
 
+from pcalab.files import replacing
 from pcalab.report import text
 from pcalab.report.style import INK, MUTED
-from pcalab.study.storage import replacing
 
 DPI = 200
 # All lengths are inches. Panel sizes go by the number of columns; at 4 they fill a phone.

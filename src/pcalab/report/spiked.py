@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pcalab.experiments import expectations
 from pcalab.report import draw
 from pcalab.report.grid import STRENGTH, Layout
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import FAINT, THEORY
 from pcalab.sampling.setting import Setting
+from pcalab.simulation import expectations
 from pcalab.theory import spikes
 
 

@@ -1,1 +1,1 @@
-"""From a config to tables of results: validation, seeds, stored blocks and summaries."""
+"""A whole study: its file, its schema, and the Python interface."""

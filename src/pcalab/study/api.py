@@ -10,16 +10,16 @@ from typing import Any
 
 import pandas as pd
 
-from pcalab.experiments.data_keys import ReadingKeys
-from pcalab.experiments.simulation import Simulation
-from pcalab.experiments.statistics import Draws
+from pcalab.config.data import ReadingConfig
+from pcalab.config.messages import ConfigError, validated
 from pcalab.sampling.setting import Setting
-from pcalab.study import frames
-from pcalab.study.blocks import Block, blocks_of, one_blas_thread
+from pcalab.simulation import frames
+from pcalab.simulation.blocks import Block, blocks_of, one_blas_thread
+from pcalab.simulation.progress import Progress
+from pcalab.simulation.run import Run
+from pcalab.simulation.simulation import Simulation
+from pcalab.simulation.statistics import Draws
 from pcalab.study.config import DEFAULT_SEED, experiment_from
-from pcalab.study.messages import ConfigError, validated
-from pcalab.study.progress import Progress
-from pcalab.study.run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ def read_table(path: str | os.PathLike[str], **keys: Any) -> pd.DataFrame:
     are no observations, both by reason; `rows_dropped` counts the rows that were dropped for gaps.
     """
     given = {key: value for key, value in keys.items() if value is not None}
-    table = validated(ReadingKeys, given, "read_table", Path.cwd()).prepared(Path(path))
+    table = validated(ReadingConfig, given, "read_table", Path.cwd()).prepared(Path(path))
     index = pd.Index(
         table.rows if table.labels is None else table.labels, name=table.label_name or None
     )

@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from pcalab.experiments import KINDS
-from pcalab.experiments.keys import Experiment, FilePath, Keys, Seed, Title, spelt, suggestion
-from pcalab.experiments.sources import Base
-from pcalab.study.messages import ConfigError, validated
-from pcalab.study.yaml import parsed
+from pcalab.config.keys import Config, ExperimentConfig, FilePath, Seed, Title, spelt, suggestion
+from pcalab.config.messages import ConfigError, validated
+from pcalab.config.sources import Base
+from pcalab.config.yaml import parsed
+from pcalab.kinds import KINDS
 from pcalab.tables.text import FileError, read_text
 
 DEFAULT_SEED = 0
@@ -22,7 +22,7 @@ MAX_EXPERIMENTS = 500
 RESERVED_NAME = re.compile(r"index\.html|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
-class StudyKeys(Keys):
+class StudyConfig(Config):
     title: Title = Field("How far can PCA be trusted?", description="the heading of the index")
     seed: Seed = Field(
         DEFAULT_SEED, description="the seed of every experiment that has none of its own"
@@ -56,7 +56,7 @@ class Entry:
 
     name: str
     written: dict[str, Any]
-    experiment: Experiment
+    experiment: ExperimentConfig
     seed: int
 
 
@@ -80,7 +80,7 @@ def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
     changed = [_override(written, override) for override in overrides]
     source = f"{path} with --config" if overrides else str(path)
     folder = path.absolute().parent
-    keys = validated(StudyKeys, written, source, folder)
+    keys = validated(StudyConfig, written, source, folder)
     _check_names([str(name) for name in keys.experiments], source)
     entries = []
     for name, given in keys.experiments.items():
@@ -94,7 +94,9 @@ def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
     return Study(keys.title, folder, keys.mirror, keys.output, entries)
 
 
-def experiment_from(given: Any, source: str, folder: Path, mirror: str | None = None) -> Experiment:
+def experiment_from(
+    given: Any, source: str, folder: Path, mirror: str | None = None
+) -> ExperimentConfig:
     if not isinstance(given, dict):
         raise ConfigError(f"{source}: expected its keys indented below it, starting with kind:")
     kinds = [value for key, value in given.items() if spelt(key) == "kind"]
@@ -110,9 +112,9 @@ def experiment_from(given: Any, source: str, folder: Path, mirror: str | None = 
 def _override(written: dict[Any, Any], override: str) -> str:
     key, _, text = override.partition("=")
     key = spelt(key)
-    if key not in StudyKeys.model_fields:
+    if key not in StudyConfig.model_fields:
         raise ConfigError(
-            f"--config: unknown key {key!r}; {suggestion(key, StudyKeys.model_fields)}\n"
+            f"--config: unknown key {key!r}; {suggestion(key, StudyConfig.model_fields)}\n"
             "For one experiment's key, write: --config 'experiments={NAME: {replicates: 100}}'"
         )
     value = (

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
-from pcalab.experiments import KINDS
-from pcalab.study.config import StudyKeys
+from pcalab.kinds import KINDS
+from pcalab.study.config import StudyConfig
 
 
 class _AsWritten(GenerateJsonSchema):
@@ -44,7 +44,7 @@ class _AsWritten(GenerateJsonSchema):
 
 
 def json_schema() -> dict[str, Any]:
-    models: list[type[BaseModel]] = [StudyKeys, *KINDS.values()]
+    models: list[type[BaseModel]] = [StudyConfig, *KINDS.values()]
     _, whole = models_json_schema(
         [(model, "validation") for model in models], schema_generator=_AsWritten
     )
@@ -57,7 +57,7 @@ def json_schema() -> dict[str, Any]:
                 "then": {"$ref": f"#/$defs/{model.__name__}"},
             }
         )
-    study = definitions.pop("StudyKeys")
+    study = definitions.pop("StudyConfig")
     experiment = {
         "type": "object",
         "required": ["kind"],
@@ -75,7 +75,7 @@ def json_schema() -> dict[str, Any]:
 
 def reference() -> str:
     """Markdown: each key once, under the kinds that take it."""
-    groups: dict[tuple[str, ...], dict[str, str]] = {(): _described(StudyKeys)}
+    groups: dict[tuple[str, ...], dict[str, str]] = {(): _described(StudyConfig)}
     described = {kind: _described(model) for kind, model in KINDS.items()}
     for key, meaning in dict.fromkeys(pair for keys in described.values() for pair in keys.items()):
         takers = tuple(kind for kind, keys in described.items() if keys.get(key) == meaning)

@@ -5,8 +5,8 @@ import json
 import numpy as np
 from matplotlib.collections import LineCollection
 
+from pcalab.analysis.decomposition import Decomposition
 from pcalab.assets import REPORTS
-from pcalab.experiments.decomposition import Decomposition
 from pcalab.report.plots.variables import axis_name
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import DIVERGING, MUTED, NEUTRAL

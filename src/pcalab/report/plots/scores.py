@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
 
-from pcalab.experiments.decomposition import Decomposition
+from pcalab.analysis.decomposition import Decomposition
 from pcalab.report.labels import label_points
 from pcalab.report.plots.variables import axis_name
 from pcalab.report.sheet import Sheet

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from pcalab.experiments.decomposition import Decomposition
+from pcalab.analysis.decomposition import Decomposition
 from pcalab.report import text
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, COLOURS, FAINT, GREEN, INK, MUTED, NEUTRAL

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.patches import Circle
 
-from pcalab.experiments.decomposition import Decomposition
+from pcalab.analysis.decomposition import Decomposition
 from pcalab.report import text
 from pcalab.report.labels import label_points
 from pcalab.report.sheet import Sheet

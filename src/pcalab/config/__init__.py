@@ -1,0 +1,1 @@
+"""The grammar of config.yaml, and the messages for what breaks it."""

@@ -1,1 +1,0 @@
-"""For each kind of experiment, a `build` function that returns what its `.qmd` shows."""

@@ -1,0 +1,1 @@
+"""From a config to tables of results: settings, replicates, the cache and summaries."""
