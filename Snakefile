@@ -47,7 +47,8 @@ rule all:
 
 
 onstart:
-    plan.withdraw_outdated()
+    with without_traceback():
+        plan.start()
     if not on_cluster:
         # It is meant for a cluster's queue, and its timer would hold up the exit by a second.
         workflow.scheduler.job_rate_limiter = None

@@ -109,6 +109,14 @@ experiments:
     covariance: {spikes: [[1.3], [1.6], [2], [2.5], [3], [4], [5]]}
     replicates: 1000
 
+  count:
+    title: How many components are there?
+    kind: component_count
+    samples: [30, 60, 120, 240]
+    dimension: 18
+    covariance: {factors: 3, loading: [0.5, 0.8]}
+    replicates: 100
+
   spearman:
     title: Spearman's school marks of 1904
     description: >

@@ -19,6 +19,6 @@ def test_columns_rows_and_theory(study):
     assert list(result.replicates) == study["replicates"]
     assert len(result.replicates) == study["replicate_rows"]
     for name, expected in study["words"].items():
-        assert list(result.summary[name].fillna("")) == expected, name
+        assert list(result.summary[name].astype(object).fillna("")) == expected, name
     for name, expected in study["numbers"].items():
         assert_allclose(result.summary[name].fillna(-1), expected, rtol=1e-9, err_msg=name)

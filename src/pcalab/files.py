@@ -1,6 +1,7 @@
 """Writes that leave a whole file or none, and fingerprints that tell when one is out of date."""
 
 import hashlib
+import re
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,20 +12,7 @@ from pathlib import Path
 from pcalab.assets import PACKAGE
 
 TEMPORARY = ".pcalab-"
-# Everything that a simulated number passes through.
-NUMERICAL_PARTS = (
-    "core",
-    "theory",
-    "montecarlo.py",
-    "tables",
-    "analysis",
-    "sampling",
-    "trust",
-    "config",
-    "simulation",
-    "kinds",
-    "study",
-)
+_IMPORT = re.compile(r"^from (pcalab\S*) import (\([^)]*\)|.*)", re.MULTILINE)
 # Larger files are known by their size and times, so that a run with nothing to do stays quick.
 HASHED_BYTES = 100_000_000
 
@@ -64,6 +52,20 @@ def fingerprint(paths: Iterable[Path]) -> str:
 
 
 @cache
-def numerical_code() -> str:
-    code = fingerprint(PACKAGE / part for part in NUMERICAL_PARTS)
-    return f"{code} numpy {version('numpy')} scipy {version('scipy')}"
+def code_behind(modules: frozenset[str]) -> str:
+    """A fingerprint of these modules, of all of ours that they import, and of the libraries."""
+    libraries = f"numpy {version('numpy')} scipy {version('scipy')}"
+    return f"{fingerprint(sorted(imported_by(modules)))} {libraries}"
+
+
+def imported_by(modules: Iterable[str]) -> set[Path]:
+    """Their files, and those that they import at the top, directly or not."""
+    found: set[Path] = set()
+    pending = list(modules)
+    while pending:
+        path = PACKAGE.joinpath(*pending.pop().split(".")[1:]).with_suffix(".py")
+        if path.is_file() and path not in found:
+            found.add(path)
+            for module, names in _IMPORT.findall(path.read_text("utf-8")):
+                pending += [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]
+    return found

@@ -1,6 +1,6 @@
 """Estimates from independent replicates, each with its Monte-Carlo standard error."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ import numpy as np
 import scipy
 
 CHUNK = 2**14
+# Two exact routes to an eigenvector agree to about this, unless its eigenvalue is nearly tied.
+ROUNDING = 1e-11
 
 
 class Estimate(NamedTuple):
@@ -74,12 +76,20 @@ def mean(values: np.ndarray) -> Estimate:
     return Moments(values).mean
 
 
+def paired_difference(values: np.ndarray, baseline: np.ndarray) -> Estimate:
+    """Exactly 0 if the two differ by rounding alone."""
+    gaps = values.astype(float) - baseline
+    if np.linalg.norm(gaps) <= ROUNDING * np.linalg.norm(baseline.astype(float)):
+        return Estimate(0.0, 0.0)
+    return mean(gaps)
+
+
 def ratio(totals: np.ndarray, counts: np.ndarray) -> Estimate:
     """Σ totals / Σ counts, where replicates hold varying numbers of cases; NaN if none."""
-    if not counts.any():
+    if not counts.sum():
         return Estimate(np.nan, np.nan)
     value = float(totals.sum() / counts.sum())
-    return Estimate(value, mean(totals - value * counts).error / float(counts.mean()))
+    return Estimate(value, mean(totals - value * counts).error / abs(float(counts.mean())))
 
 
 def root(estimate: Estimate) -> Estimate:
@@ -99,7 +109,7 @@ def quantiles(values: np.ndarray, levels: list[float]) -> list[Estimate]:
     return [Estimate(float(a), float(b)) for a, b in zip(middle, errors, strict=True)]
 
 
-def log_slope(x: list[float], estimates: list[Estimate]) -> Estimate:
+def log_slope(x: Sequence[float], estimates: list[Estimate]) -> Estimate:
     """The least-squares slope of log estimate on log x, for independent estimates."""
     values, errors = np.array(estimates).T
     centred = np.log(x) - np.log(x).mean()
@@ -117,6 +127,6 @@ def standard_errors_apart(first: Estimate, second: Estimate) -> float:
     return difference / max(float(np.hypot(first.error, second.error)), rounding)
 
 
-def chance_bound(comparisons: int, replicates: int) -> float:
-    """The gap in standard errors that the worst of so many comparisons passes once in 1,000."""
-    return float(-scipy.special.stdtrit(replicates - 1, 0.0005 / max(comparisons, 1)))
+def chance_bound(comparisons: int, replicates: int, chance: float = 0.001) -> float:
+    """The gap in standard errors that the worst of so many comparisons passes by this chance."""
+    return float(-scipy.special.stdtrit(replicates - 1, chance / 2 / max(comparisons, 1)))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from pcalab.config.keys import Config, ExperimentConfig, Text, Whole, as_lists, spelt
+from pcalab.config.keys import Config, ExperimentConfig, Text, Whole, listed, spelt
 from pcalab.config.matrices import read_covariance
 from pcalab.config.sources import Address, Checksum, Source, StationFiles, located
 from pcalab.tables.lines import Lines
@@ -38,14 +38,9 @@ TABLE_ONLY = (
 DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-def _listed(value: Any) -> Any:
-    value = as_lists(value)
-    return value if isinstance(value, list) else [value]
-
-
 def _codes(value: Any) -> list[float | str]:
     codes: list[float | str] = []
-    for code in [ONLY] if value == "none" else _listed(value) or [ONLY]:
+    for code in [ONLY] if value == "none" else listed(value) or [ONLY]:
         try:
             number = float(str(code).replace("−", "-"))
         except ValueError:
@@ -66,7 +61,7 @@ def _encoding(name: str) -> str:
 
 
 OneOrMore = str | float | list[str | float]
-Names = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=OneOrMore)]
+Names = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=OneOrMore)]
 
 
 Codes = Annotated[list[float | str], BeforeValidator(_codes, json_schema_input_type=OneOrMore)]
@@ -77,7 +72,7 @@ MissingValues = Annotated[
 
 
 def _lines(value: Any) -> str:
-    return str(Lines.parse(",".join(map(str, _listed(value)))))
+    return str(Lines.parse(",".join(map(str, listed(value)))))
 
 
 LineRanges = Annotated[str, BeforeValidator(_lines, json_schema_input_type=OneOrMore)]

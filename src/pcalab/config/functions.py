@@ -1,18 +1,19 @@
 """A user's function in a config: {name: spca, function: mine.py:spca, penalty: 0.1}."""
 
 import inspect
+import json
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationInfo, model_validator
 
-from pcalab.config.keys import Title, as_lists, beside_config, spelt, suggestion
-from pcalab.sampling.user_code import UserFunction
+from pcalab.config.keys import Title, beside_config, listed, spelt, suggestion
+from pcalab.sampling.functions import Function
+from pcalab.sampling.user_code import Code, load
 
 MAX_VARIANTS = 1000
-ARGUMENTS = {"method": ("X", "components", "rng"), "distribution": ("samples", "dimension", "rng")}
 
 
 class FunctionConfig(BaseModel):
@@ -21,10 +22,11 @@ class FunctionConfig(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, defer_build=True)
 
     short_schema: ClassVar = {"type": "string", "pattern": r"\.py:\w+$"}
+    by_position: ClassVar[tuple[str, ...]] = ()
 
     function: Any = Field(description="file.py:function", json_schema_extra={"type": "string"})
     name: Title | None = Field(None, description="what tables and figures call it")
-    _variants: list[tuple[str, UserFunction]] = PrivateAttr()
+    _choices: list[Function] = PrivateAttr()
 
     @model_validator(mode="before")
     @classmethod
@@ -37,38 +39,64 @@ class FunctionConfig(BaseModel):
         }
 
     @model_validator(mode="after")
-    def _find(self, info: ValidationInfo) -> "FunctionConfig":
-        target = self.function
-        if not callable(target):
-            file, _, name = str(target).rpartition(":")
-            if not file.endswith(".py") or not name.isidentifier():
-                raise ValueError(f"function: found {str(target)[:60]!r}; expected file.py:function")
-            target = beside_config(Path(file), info), name
+    def _find(self, info: ValidationInfo) -> Self:
+        name, code = self._code(info)
         # Sorted, so that the order in which they are written changes no label.
-        given = {key: as_lists(value) for key, value in sorted((self.model_extra or {}).items())}
-        axes = {key: value if isinstance(value, list) else [value] for key, value in given.items()}
+        axes = {key: listed(value) for key, value in sorted((self.model_extra or {}).items())}
         if not 1 <= prod(map(len, axes.values())) <= MAX_VARIANTS:
             raise ValueError(
                 f"the options' lists must give from 1 to {MAX_VARIANTS:,} combinations"
             )
-        self._variants = []
+        self._check_signature(name, code, list(axes))
+        oracle, name = getattr(self, "oracle", False), self.name or name
+        self._choices = []
         for values in product(*axes.values()):
-            function = UserFunction.of(target, dict(zip(axes, values, strict=True)))
-            varied = ", ".join(
-                f"{key}={function.options[key]}" for key in axes if len(axes[key]) > 1
-            )
-            self._variants.append(
-                ((self.name or function.name) + (f" ({varied})" if varied else ""), function)
+            options = dict(zip(axes, values, strict=True))
+            digest = f"{code.digest} {oracle} {json.dumps(options, default=_identity)}"
+            self._choices.append(
+                Function(
+                    name, digest, name, code, options, oracle=oracle, by_position=self.by_position
+                )
             )
         return self
 
     @property
-    def variants(self) -> list[tuple[str, UserFunction]]:
-        """A label and a function for each combination of the options."""
-        return self._variants
+    def choices(self) -> list[Function]:
+        """One for each combination of the options."""
+        return self._choices
+
+    def files(self) -> list[Path]:
+        return list(self._choices[0].code.files)
+
+    def _code(self, info: ValidationInfo) -> tuple[str, Code]:
+        given = self.function
+        if callable(given):
+            inner = getattr(given, "func", given)  # the function within a functools.partial
+            return getattr(inner, "__name__", type(inner).__name__), Code(given, _identity(given))
+        file, _, name = str(given).rpartition(":")
+        if not file.endswith(".py") or not name.isidentifier():
+            raise ValueError(f"function: found {str(given)[:60]!r}; expected file.py:function")
+        return name, load(beside_config(Path(file), info), name)
+
+    def _check_signature(self, name: str, code: Code, options: list[str]) -> None:
+        signature = inspect.signature(code.function)
+        try:
+            signature.bind_partial(*self.by_position, **dict.fromkeys(options))
+        except TypeError as error:
+            unknown = [key for key in options if key not in signature.parameters]
+            hint = f"; {suggestion(unknown[0], signature.parameters)}" if unknown else ""
+            call = f"is called as f({', '.join(self.by_position)}, **options)"
+            how = call if self.by_position else "does not take its options"
+            raise ValueError(f"{name} {how}: {error}{hint}") from None
+
+
+class MethodConfig(FunctionConfig):
+    oracle: bool = Field(False, description="it may name truth and overlaps")
 
 
 class SamplerConfig(FunctionConfig):
+    by_position = ("samples", "dimension", "rng")
+
     unchecked: bool = Field(
         False, description="take the covariance as the truth, whatever a trial of the sampler shows"
     )
@@ -80,17 +108,6 @@ def names_a_function(given: Any) -> bool:
     return callable(given) or (isinstance(given, str) and ".py" in given)
 
 
-def check_callable(function: UserFunction, role: Literal["method", "distribution"]) -> None:
-    """Loads it, and sees that it takes what it will be given."""
-    try:
-        signature = inspect.signature(function.load())
-        signature.bind(*ARGUMENTS[role], **function.options)
-    except TypeError as error:
-        unknown = [key for key in function.options if key not in signature.parameters]
-        hint = f"; {suggestion(unknown[0], signature.parameters)}" if unknown else ""
-        raise ValueError(
-            f"{role}: {function.name} is called as f({', '.join(ARGUMENTS[role])}, **options): "
-            f"{error}{hint}"
-        ) from None
-    except ValueError as error:
-        raise ValueError(f"{role}: {error}") from None
+def _identity(value: Any) -> str:
+    """For what Python passes, which lasts as long as the run; or for a date in YAML."""
+    return value.isoformat() if hasattr(value, "isoformat") else f"object {id(value)}"

@@ -152,6 +152,11 @@ class Config(BaseModel):
         return given
 
 
+def listed(value: Any) -> Any:
+    value = as_lists(value)
+    return value if isinstance(value, list) else [value]
+
+
 class ExperimentConfig(Config):
     kind: ClassVar[str]
 

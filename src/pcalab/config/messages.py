@@ -1,6 +1,8 @@
 """Short messages for a config that cannot be used: where, what was found, what would work."""
 
 import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,6 +35,17 @@ EXPECTED = {
 
 class ConfigError(ValueError):
     """The study cannot run as written. The message is meant for the user as it stands."""
+
+
+@contextmanager
+def blaming_config(source: str) -> Iterator[None]:
+    """A ValueError within is a fault of this part of the config."""
+    try:
+        yield
+    except ConfigError:
+        raise
+    except ValueError as error:
+        raise ConfigError(f"{source}: {error}") from error
 
 
 def validated(

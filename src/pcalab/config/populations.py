@@ -1,12 +1,25 @@
 """The `covariance` and `distribution` keys."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+import numpy as np
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    PlainValidator,
+    Tag,
+    ValidationInfo,
+    create_model,
+    model_validator,
+)
 
+from pcalab.config.data import ReadingConfig
+from pcalab.config.functions import FunctionConfig, SamplerConfig, names_a_function
 from pcalab.config.keys import (
     Axis,
     AxisOf,
@@ -15,13 +28,17 @@ from pcalab.config.keys import (
     Number,
     Whole,
     as_lists,
+    beside_config,
+    listed,
     spelt,
     suggestion,
 )
-from pcalab.config.matrices import read_covariance
+from pcalab.config.matrices import read_covariance, read_directions
+from pcalab.config.messages import validated
 from pcalab.core.fit import pca_from_covariance
-from pcalab.sampling.covariances import Covariance
-from pcalab.sampling.distributions import KURTOSIS, Distribution
+from pcalab.sampling.covariances import RANDOM, WITH_DIRECTIONS, Covariance, Directions
+from pcalab.sampling.distributions import DISTRIBUTIONS, Distribution
+from pcalab.sampling.functions import described
 from pcalab.tables.options import MAX_MATRIX_VARIABLES
 
 Spikes = Annotated[
@@ -34,7 +51,6 @@ Row = Annotated[
 Rows = Annotated[
     list[Row], Field(min_length=1, max_length=MAX_MATRIX_VARIABLES), BeforeValidator(as_lists)
 ]
-Freedom = Annotated[Number, Field(gt=2, le=1e6)]
 
 EXAMPLES = {
     "spikes": "[10, 5]",
@@ -42,12 +58,33 @@ EXAMPLES = {
     "ar1": "0.9",
     "equicorrelation": "0.3",
     "power_law": "1.0",
+    "factors": "3, loading: 0.6",
     "matrix": "[[2, 1], [1, 2]]",
     "file": "cov.csv",
-    "student_t": "5",
-    "multivariate_t": "5",
-    "poisson": "5",
-}
+} | {name: "5" for name, law in DISTRIBUTIONS.items() if law.bounds}
+PLAIN_DISTRIBUTIONS = [name for name, law in DISTRIBUTIONS.items() if not law.bounds]
+# The keys that go beside a form, and the forms that take each.
+BESIDE = {"support": ("spikes",), "directions": WITH_DIRECTIONS, "loading": ("factors",)}
+
+
+def _directions(given: Any, info: ValidationInfo) -> list[Directions | Path]:
+    found: list[Directions | Path] = []
+    for each in listed(given):
+        if isinstance(each, dict) and list(map(spelt, each)) == ["random"]:
+            numbers = listed(*each.values())
+            if not numbers or not all(type(k) is int and k >= 0 for k in numbers):
+                raise ValueError("random: expected whole numbers, as in {random: [1, 2, 3]}")
+            found += [Directions("random", f"random {k}", k) for k in numbers]
+        elif spelt(each) in ("random", "cosine", "axes"):
+            found.append(Directions(spelt(each), spelt(each)))
+        elif isinstance(each, str | Path) and Path(each).suffix:
+            found.append(beside_config(Path(each), info))
+        else:
+            raise ValueError(
+                f"found {str(each)[:40]!r}; use random, {{random: [1, 2, 3]}}, cosine, axes, or a "
+                "file with a direction in each column"
+            )
+    return found
 
 
 class _OneForm(Config):
@@ -55,11 +92,11 @@ class _OneForm(Config):
 
     @property
     def form(self) -> str:
-        return min(self.model_fields_set - {"support"})
+        return min(self.model_fields_set - BESIDE.keys())
 
     @model_validator(mode="after")
     def _exactly_one(self) -> Self:
-        if len(forms := sorted(self.model_fields_set - {"support"})) != 1:
+        if len(forms := sorted(self.model_fields_set - BESIDE.keys())) != 1:
             raise ValueError(
                 f"found {' and '.join(forms) or 'no form'}; give exactly one, "
                 "and put several in a list: [{...}, {...}]"
@@ -89,10 +126,15 @@ class CovarianceConfig(_OneForm):
     name: Literal["identity"] = "identity"
     spikes: Annotated[list[Spikes], AxisOf(1)] = []
     support: Axis[Annotated[Whole, Field(ge=1)]] = []
+    directions: Annotated[
+        Any, PlainValidator(_directions, json_schema_input_type=str | dict | list)
+    ] = []
     eigenvalues: Annotated[list[Eigenvalues], AxisOf(1)] = []
     ar1: Axis[Annotated[Number, Field(ge=-0.9999, le=0.9999)]] = []
     equicorrelation: Axis[Annotated[Number, Field(gt=-1, lt=1)]] = []
     power_law: Axis[Annotated[Number, Field(ge=0, le=10)]] = []
+    factors: Axis[Annotated[Whole, Field(ge=1, le=100)]] = []
+    loading: Axis[Annotated[Number, Field(gt=0, lt=1)]] = []
     matrix: Annotated[list[Rows], AxisOf(2)] = []
     file: Axis[FilePath] = []
 
@@ -102,10 +144,15 @@ class CovarianceConfig(_OneForm):
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        if self.support and self.form != "spikes":
-            raise ValueError("support goes with spikes only, as in {spikes: [5], support: 10}")
+        for key, forms in BESIDE.items():
+            if getattr(self, key) and self.form not in forms:
+                raise ValueError(f"{key} goes with {' or '.join(forms)} only, not with {self.form}")
+        if self.factors and not self.loading:
+            raise ValueError("factors need a loading, as in {factors: 3, loading: 0.6}")
         if self.support and min(self.support) < (most := max(map(len, self.spikes))):
             raise ValueError(f"support: found {min(self.support)}; {most} spikes need {most}")
+        if self.support and self.files():
+            raise ValueError("support: does not go with a file of directions; put zeros in that")
         if not all(map(any, self.eigenvalues)):
             raise ValueError("eigenvalues: all are zero; at least one must be positive")
         for rows in self.matrix:
@@ -113,36 +160,126 @@ class CovarianceConfig(_OneForm):
         self.choices  # noqa: B018 (reads the files, so that their faults are reported here)
         return self
 
+    def files(self) -> list[Path]:
+        return [each for each in (*self.file, *self.directions) if isinstance(each, Path)]
+
     @cached_property
     def choices(self) -> list[Covariance]:
         if self.form == "name":
             return [Covariance.of("identity")]
         if self.form == "file":
-            return [self._from_file(path) for path in self.file]
+            return [
+                Covariance.of("matrix", read_covariance(path).values, label=f"file: {path.name}")
+                for path in self.file
+            ]
+        values = product(self.factors, self.loading) if self.factors else getattr(self, self.form)
+        directions = [
+            Directions("file", each.name, columns=read_directions(each))
+            if isinstance(each, Path)
+            else each
+            for each in self.directions
+        ]
         supports: list[int | None] = list(self.support) or [None]
-        pairs = product(getattr(self, self.form), supports)
-        return [Covariance.of(self.form, value, support) for value, support in pairs]
-
-    def _from_file(self, path: Path) -> Covariance:
-        return Covariance.of("matrix", read_covariance(path).values, file=path.name)
+        points = product(values, supports, directions or [RANDOM])
+        return [Covariance.of(self.form, *point) for point in points]
 
 
-class DistributionConfig(_OneForm):
-    short_schema: ClassVar = {"enum": list(KURTOSIS)}
+class TableCovarianceConfig(ReadingConfig):
+    table: Axis[FilePath] = Field(description="a table, whose covariance is the population's")
 
-    name: Literal["gaussian", "uniform", "rademacher", "laplace"] = "gaussian"
-    student_t: Axis[Freedom] = []
-    multivariate_t: Axis[Freedom] = []
-    poisson: Axis[Annotated[Number, Field(ge=0.01, le=1e6)]] = []
+    @model_validator(mode="after")
+    def _readable(self) -> Self:
+        self.choices  # noqa: B018 (reads the files, so that their faults are reported here)
+        return self
+
+    def files(self) -> list[Path]:
+        return self.table
+
+    @cached_property
+    def choices(self) -> list[Covariance]:
+        found = []
+        for path in self.table:
+            values = self.prepared(path).values
+            if values.shape[1] > MAX_MATRIX_VARIABLES:
+                raise ValueError(
+                    f"{path}: found {values.shape[1]:,} variables, but a covariance may have "
+                    f"{MAX_MATRIX_VARIABLES:,}; choose some with columns:"
+                )
+            found.append(Covariance.of("table", values, label=f"table: {path.name}"))
+        return found
+
+
+def covariance_from(returned: Any, folder: Path) -> Covariance:
+    """What a user's function returned: a matrix, eigenvalues, or a mapping as in the config."""
+    if not isinstance(returned, Mapping | str):
+        try:
+            values = np.array(returned, dtype=float)
+        except (TypeError, ValueError):
+            values = np.array(0)
+        if values.ndim not in (1, 2):
+            raise ValueError(
+                "expected a matrix, a list of eigenvalues, or a mapping such as "
+                f'{{"spikes": [4]}}; got {described(returned)}'
+            )
+        returned = {"eigenvalues" if values.ndim == 1 else "matrix": values}
+    choices = validated(CovarianceConfig, returned, "what it returned", folder).choices
+    if len(choices) > 1:
+        raise ValueError(
+            f"it returned {len(choices)} covariances; sweep one of its options instead"
+        )
+    return choices[0]
+
+
+class _DistributionForms(_OneForm):
+    short_schema: ClassVar = {"enum": PLAIN_DISTRIBUTIONS}
 
     @classmethod
     def from_shorthand(cls, given: Any) -> Any:
-        return cls._from_word("gaussian" if spelt(given) == "normal" else given, list(KURTOSIS))
+        word = "gaussian" if spelt(given) == "normal" else given
+        return cls._from_word(word, PLAIN_DISTRIBUTIONS)
 
     @property
     def choices(self) -> list[Distribution]:
+        value = getattr(self, self.form)
         if self.form == "name":
-            return [Distribution(self.name)]
-        if self.form == "poisson":
-            return [Distribution("poisson", mean=mean) for mean in self.poisson]
-        return [Distribution(self.form, freedom) for freedom in getattr(self, self.form)]
+            return [DISTRIBUTIONS[value]()]
+        return list(map(DISTRIBUTIONS[self.form], value))
+
+
+def _distribution_fields() -> dict[str, Any]:
+    axis: Any = Axis
+    literal: Any = Literal
+    return {"name": (literal[tuple(PLAIN_DISTRIBUTIONS)], "gaussian")} | {
+        name: (axis[Annotated[Number, Field(**law.bounds)]], [])
+        for name, law in DISTRIBUTIONS.items()
+        if law.bounds
+    }
+
+
+DistributionConfig: Any = create_model(
+    "DistributionConfig", __base__=_DistributionForms, **_distribution_fields()
+)
+
+
+def _tag(given: Any) -> str:
+    return "<function>" if names_a_function(given) else "<built-in>"
+
+
+def _covariance_tag(given: Any) -> str:
+    return (
+        "<table>"
+        if isinstance(given, dict) and "table" in map(spelt, given) and not names_a_function(given)
+        else _tag(given)
+    )
+
+
+Covariances = Annotated[
+    Annotated[CovarianceConfig, Tag("<built-in>")]
+    | Annotated[TableCovarianceConfig, Tag("<table>")]
+    | Annotated[FunctionConfig, Tag("<function>")],
+    Discriminator(_covariance_tag),
+]
+Distributions = Annotated[
+    Annotated[DistributionConfig, Tag("<built-in>")] | Annotated[SamplerConfig, Tag("<function>")],
+    Discriminator(_tag),
+]

@@ -1,5 +1,6 @@
 """YAML as configs are written: version 1.2, with names kept as they were typed."""
 
+from collections.abc import Collection
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
@@ -20,12 +21,19 @@ class _Constructor(SafeConstructor):
     def construct_document(self, node: Node) -> Any:
         if _size(node, {}) > MAX_VALUES:
             raise ValueError(f"its aliases stand for more than {MAX_VALUES:,} values; use fewer")
+        # The mappings whose keys are a user's own, where `columns: 10` is a number.
+        self._parameters: set[int] = set()
         return super().construct_document(node)
 
     def construct_mapping(self, node: Node, deep: bool = False) -> Any:
         # The options of a user's function are that function's business.
         if isinstance(node, MappingNode) and all(key.value != "function" for key, _ in node.value):
-            node.value = [_entry_as_typed(key, value) for key, value in node.value]
+            naming = () if id(node) in self._parameters else NAMING
+            node.value = [_entry_as_typed(key, value, naming) for key, value in node.value]
+            for key, value in node.value:
+                if isinstance(key.value, str) and spelt(key.value) in ("parameters", "settings"):
+                    entries = value.value if isinstance(value, SequenceNode) else [value]
+                    self._parameters.update(map(id, entries))
         return super().construct_mapping(node, deep)
 
 
@@ -39,11 +47,11 @@ def parsed(text: str, source: str) -> Any:
         raise ConfigError(f"{source}: {yaml_problem(error, text)}") from None
 
 
-def _entry_as_typed(key: Node, value: Node) -> tuple[Node, Node]:
+def _entry_as_typed(key: Node, value: Node, naming: Collection[str]) -> tuple[Node, Node]:
     """A key with no value stays a number, since it is likely to be the 5 of a mistyped 0,5."""
     if not isinstance(key, ScalarNode) or key.value == "<<" or value.tag == _NULL:
         return key, value
-    return _as_typed(key), _as_typed(value) if spelt(key.value) in NAMING else value
+    return _as_typed(key), _as_typed(value) if spelt(key.value) in naming else value
 
 
 def _as_typed(node: Node) -> Node:

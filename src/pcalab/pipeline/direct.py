@@ -9,7 +9,7 @@ from pcalab.pipeline.reporting import report
 from pcalab.pipeline.specs import Job, Planned
 from pcalab.pipeline.summarising import summarise
 from pcalab.report import quarto
-from pcalab.study.config import DEFAULT_SEED, Entry, Study, experiment_from
+from pcalab.study.config import DEFAULT_SEED, Study, entry_from
 
 NAME = "analysis"
 
@@ -17,9 +17,7 @@ NAME = "analysis"
 def analyze(keys: dict[str, Any], output: Path) -> Path:
     """Returns the page."""
     keys = {"kind": "analysis", **keys}
-    entry = Entry(
-        NAME, keys, experiment_from(keys, f"experiment {NAME!r}", Path.cwd()), DEFAULT_SEED
-    )
+    entry = entry_from(NAME, keys, DEFAULT_SEED, f"experiment {NAME!r}", Path.cwd())
     folder = ExperimentFolder(output, output / ".work", output / ".store")
     planned = Planned(Study("pcalab", Path.cwd(), None, output, [entry]), entry, folder)
     planned.check_files()

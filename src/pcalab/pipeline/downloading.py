@@ -10,7 +10,7 @@ from pcalab.tables.remote import DownloadError
 def download(jobs: Iterable[Job]) -> None:
     for job in jobs:
         try:
-            for each in job.experiment.downloads():
+            for each in job.config.downloads():
                 if not each.path.exists():
                     each.fetch()
         except DownloadError as error:

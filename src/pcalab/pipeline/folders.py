@@ -71,7 +71,18 @@ class ExperimentFolder:
 
     @property
     def findings(self) -> Path:
+        """What an analysis found. A simulation leaves it empty, as its files hold everything."""
         return self.work / "findings.pickle"
+
+    @property
+    def pace(self) -> Path:
+        """What a user's functions were timed at, so that all jobs cut the work alike."""
+        return self.work / "pace.json"
+
+    @property
+    def page_tables(self) -> Path:
+        """Lists the tables that are made with the page, and not with the numbers."""
+        return self.work / "page-tables.txt"
 
     @property
     def card(self) -> Path:
@@ -119,13 +130,22 @@ class ExperimentFolder:
         self.note_written([*ours, path])
         return path
 
-    def remove_written(self, folder: str = "") -> None:
-        """Removes our files from the results, or from one folder of them."""
-        ours = self.written()
-        gone = [path for path in ours if path.is_relative_to(self.results / folder)]
-        for path in [*gone, *(self.results / folder).glob(f"{TEMPORARY}*")]:
+    def of_page(self) -> list[Path]:
+        """Our files that are made with the page."""
+        names = self.page_tables.read_text("utf-8").split() if self.page_tables.exists() else []
+        figures = self.results / "figures"
+        return [path for path in self.written() if path.parent == figures or path.name in names]
+
+    def remove(self, gone: list[Path]) -> None:
+        """Removes some of our files, and what interrupted writes left."""
+        kept = [path for path in self.written() if path not in gone]
+        for path in [
+            *gone,
+            *self.results.glob(f"{TEMPORARY}*"),
+            *self.results.glob(f"f*/{TEMPORARY}*"),
+        ]:
             path.unlink(missing_ok=True)
-        self.note_written([path for path in ours if path not in gone])
+        self.note_written(kept)
 
 
 def lock(work: Path) -> BaseFileLock:

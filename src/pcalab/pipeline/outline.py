@@ -6,12 +6,11 @@ from math import ceil
 from pathlib import Path
 from typing import Self
 
-from pcalab.config.keys import ExperimentConfig
 from pcalab.pipeline.folders import StudyFolder, read_json
 from pcalab.pipeline.simulating import estimated_seconds, most_parts
 from pcalab.pipeline.specs import update
 from pcalab.report import quarto
-from pcalab.simulation.simulation import Simulation
+from pcalab.study.config import Entry
 
 # The main process puts the output folder here, for the jobs that it submits.
 OUTPUT_VARIABLE = "PCALAB_OUTPUT"
@@ -32,19 +31,20 @@ class Needs:
     minutes: int
 
     @classmethod
-    def of(cls, experiment: ExperimentConfig, job_seconds: float) -> Self:
-        parts, tables = 0, list(experiment.outputs)
-        if isinstance(experiment, Simulation):
-            seconds = estimated_seconds(experiment)
-            parts = min(MAX_JOBS, most_parts(experiment), ceil(seconds / job_seconds))
-            # Nothing is known of the speed of a user's function.
-            seconds *= (20 if experiment.functions() else 3) / parts
+    def of(cls, entry: Entry, job_seconds: float) -> Self:
+        experiment, parts, tables = entry.config, 0, list(entry.config.outputs)
+        if simulation := entry.simulation:
+            seconds = estimated_seconds(simulation)
+            parts = min(MAX_JOBS, most_parts(simulation), ceil(seconds / job_seconds))
+            # A user's function was timed on a few replicates, and maybe on another machine.
+            seconds *= (10 if simulation.calls_users_code else 3) / parts
             size = max(
                 max(
                     40 * each.samples * each.dimension * (each.engine == "dense"),
-                    80 * each.replicates * each.components,
+                    80 * each.replicates * max(1, each.components) * len(group.settings),
                 )
-                for each in experiment.settings
+                for group in simulation.groups
+                for each in group.settings
             )
         else:
             size = 3 * sum(

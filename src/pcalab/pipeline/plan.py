@@ -12,8 +12,7 @@ from pcalab.pipeline.folders import StudyFolder, is_our_page, lock, not_ours
 from pcalab.pipeline.outline import CLUSTER_JOB_SECONDS, LOCAL_JOB_SECONDS, Needs, Outline
 from pcalab.pipeline.simulating import forecast
 from pcalab.pipeline.specs import Planned, is_older, look, update
-from pcalab.simulation.cache import Store
-from pcalab.simulation.simulation import Simulation
+from pcalab.simulation.cache import Cache
 from pcalab.study.config import Study, load_study
 from pcalab.tables.text import shown
 
@@ -52,36 +51,36 @@ class Plan:
             },
         )
         if not all(
-            each.path.exists() for entry in study.entries for each in entry.experiment.downloads()
+            each.path.exists() for entry in study.entries for each in entry.config.downloads()
         ):
             folder.downloaded.unlink(missing_ok=True)
         job_seconds = CLUSTER_JOB_SECONDS if on_cluster else LOCAL_JOB_SECONDS
         Outline(
-            folder, {entry.name: Needs.of(entry.experiment, job_seconds) for entry in study.entries}
+            folder, {entry.name: Needs.of(entry, job_seconds) for entry in study.entries}
         ).save()
 
     def announce(self) -> None:
         """Says what will be simulated and what reused."""
         for each in self.experiments:
             entry, folder = each.entry, each.folder
-            if isinstance(entry.experiment, Simulation) and is_older(folder.findings, folder.spec):
+            if entry.simulation and is_older(folder.findings, folder.spec):
                 print(
-                    f"{entry.name}: {forecast(entry.experiment, entry.seed, Store(folder.store))}",
+                    f"{entry.name}: {forecast(entry.simulation, Cache(folder.store))}",
                     file=sys.stderr,
                 )
-            elif isinstance(entry.experiment, Simulation) and is_older(
-                folder.report, folder.page_spec
-            ):
+            elif entry.simulation and is_older(folder.report, folder.page_spec):
                 print(
                     f"{entry.name}: nothing to simulate; only the page is made again",
                     file=sys.stderr,
                 )
 
-    def withdraw_outdated(self) -> None:
-        """Called as a run starts, so that a run that stops early leaves nothing stale on show."""
+    def start(self) -> None:
+        """Removes what is outdated, so that a run that stops early leaves nothing stale on show."""
         outdated = [each.withdraw_outdated() for each in self.experiments]
         if any(outdated) or is_older(self.folder.index, self.folder.index_spec):
             self.folder.index.unlink(missing_ok=True)
+        for each in self.experiments:
+            each.keep_trial()
 
     def _restore_at_exit(self) -> None:
         """A dry run needs the new specs too; but afterwards, what was up to date must still be."""

@@ -5,37 +5,43 @@ metadata. So each job has a spec as an input, which is rewritten exactly when it
 """
 
 import json
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from pcalab.assets import PACKAGE, REPORTS
 from pcalab.config.keys import spelt
-from pcalab.config.messages import ConfigError
-from pcalab.files import fingerprint, numerical_code, write_text
+from pcalab.config.messages import ConfigError, blaming_config
+from pcalab.files import fingerprint, write_text
 from pcalab.pipeline.folders import ExperimentFolder, StudyFolder, is_our_page, not_ours, read_json
 from pcalab.report import quarto
 from pcalab.report.own_page import companions
-from pcalab.simulation.cache import Store
-from pcalab.study.config import Entry, Study, experiment_from
+from pcalab.simulation.cache import Cache
+from pcalab.simulation.trial import try_out
+from pcalab.study.config import Entry, Study, entry_from
 
-# The first three change no number, and the seed is given as resolved.
-NOT_IN_SPEC = ("title", "description", "report", "seed")
+# The keys that change the page alone, and that the report job must know.
+DISPLAYS = ("figures", "tables", "better")
+# These change no number either, but for the seed, which is given as resolved.
+NOT_IN_SPEC = (*DISPLAYS, "title", "description", "report", "seed")
 
 
 class Job:
-    """An experiment as a job sees it: from its spec alone, never from the config."""
+    """An experiment as a job sees it: from its specs alone, never from the config."""
 
     def __init__(self, folder: ExperimentFolder) -> None:
         spec = read_json(folder.spec)
-        self.folder, self.store = folder, Store(folder.store)
-        self.name, self.keys, self.seed = spec["name"], spec["keys"], spec["seed"]
+        self.folder, self.cache = folder, Cache(folder.store)
+        self.name, self.seed = spec["name"], spec["seed"]
+        self.keys = spec["keys"] | read_json(folder.page_spec)["displays"]
         self.source = f"experiment {self.name!r}"
-        self.experiment = experiment_from(
-            self.keys, self.source, Path(spec["folder"]), spec["mirror"]
-        )
+        where = self.source, Path(spec["folder"]), spec["mirror"]
+        entry = entry_from(self.name, self.keys, self.seed, *where)
+        self.config, self.simulation = entry.config, entry.simulation
+        if self.simulation and (pace := _saved_pace(folder, spec)):
+            self.simulation.set_pace(pace)
 
 
 def jobs_of(study: StudyFolder) -> list[Job]:
@@ -49,10 +55,12 @@ class Planned:
     study: Study
     entry: Entry
     folder: ExperimentFolder
+    # Holds the replicates of the trial until the run starts.
+    _tried: list[Cache] = field(default_factory=list)
 
     def check_files(self) -> None:
         """Refuses to go on if a file that pcalab did not write, or that it reads, is in the way."""
-        folder, experiment = self.folder, self.entry.experiment
+        folder, experiment = self.folder, self.entry.config
         ours = folder.written()
         foreign = [
             folder.results / name
@@ -70,68 +78,95 @@ class Planned:
             )
 
     def try_inputs(self) -> None:
-        try:
-            if not is_current(self.folder.spec, self._spec):
-                self.entry.experiment.try_inputs()
-        except ValueError as error:
-            raise ConfigError(f"experiment {self.entry.name!r}: {error}") from error
+        """Only after an edit. The pace stays until the numbers change, or the jobs would too."""
+        folder, simulation = self.folder, self.entry.simulation
+        with blaming_config(f"experiment {self.entry.name!r}"):
+            if not is_current(folder.spec, self._spec):
+                self.entry.config.try_inputs()
+            if not simulation:
+                return
+            pace = _saved_pace(folder, self._spec)
+            if not pace or not is_current(folder.page_spec, self._page_spec):
+                self._tried.append(Cache(folder.store, writes=False))
+                try_out(simulation, self._tried[0])
+            if pace:
+                simulation.set_pace(pace)
 
     def write_specs(self) -> None:
-        folder, experiment = self.folder, self.entry.experiment
+        folder = self.folder
         folder.note_written(folder.written())
         update(folder.spec, self._spec)
-        page = {"title": experiment.title or self.entry.name, "description": experiment.description}
-        if own := experiment.report:
-            page |= {"report": str(own), "sources": fingerprint([own, *companions(own)])}
-        update(folder.page_spec, page | {"study": self.study.title, "look": look()})
+        update(folder.page_spec, self._page_spec)
         # Not every table and figure is a rule's output, so Snakemake would not miss them.
+        of_page = folder.of_page()
         for path in folder.written():
             if not path.exists():
-                (folder.card if path.parent.name == "figures" else folder.findings).unlink(
-                    missing_ok=True
-                )
+                (folder.card if path in of_page else folder.findings).unlink(missing_ok=True)
+
+    def keep_trial(self) -> None:
+        for tried in self._tried:
+            tried.write_held()
+        if simulation := self.entry.simulation:
+            pace = [group.timed for group in simulation.groups]
+            update(self.folder.pace, {"spec": _as_json(self._spec), "seconds": pace})
 
     def withdraw_outdated(self) -> bool:
         """Removes the results that are older than their specs, and says whether there were any."""
         folder = self.folder
         if is_older(folder.findings, folder.spec):
-            folder.remove_written()
+            folder.remove(folder.written())
         outdated = is_older(folder.report, folder.spec) or is_older(folder.report, folder.page_spec)
         if outdated:
             folder.report.unlink(missing_ok=True)
-            folder.remove_written("figures")
+            folder.remove(folder.of_page())
         return outdated
 
-    @property
+    @cached_property
+    def _keys(self) -> dict[str, Any]:
+        """In order of their names, so that moving a line changes no spec."""
+        return dict(sorted((spelt(key), value) for key, value in self.entry.written.items()))
+
+    @cached_property
     def _spec(self) -> dict[str, Any]:
-        keys = {spelt(key): value for key, value in self.entry.written.items()}
-        experiment = self.entry.experiment
-        files, downloads = experiment.files(), experiment.downloads()
+        files, downloads = self.entry.config.files(), self.entry.config.downloads()
         return {
             "name": self.entry.name,
-            "keys": {key: value for key, value in keys.items() if key not in NOT_IN_SPEC},
+            "keys": {key: value for key, value in self._keys.items() if key not in NOT_IN_SPEC},
             "seed": self.entry.seed,
             "folder": str(self.study.folder) if files or downloads else "",
             "mirror": self.study.mirror if downloads else None,
             "files": [fingerprint(files), *(each.path for each in downloads)],
-            "code": [numerical_code(), _job_code()],
+            "code": [_code(draws=False), version("numpy"), version("scipy")],
         }
+
+    @cached_property
+    def _page_spec(self) -> dict[str, Any]:
+        config = self.entry.config
+        page = {"title": config.title or self.entry.name, "description": config.description}
+        if own := config.report:
+            page |= {"report": str(own), "sources": fingerprint([own, *companions(own)])}
+        displays = {key: value for key, value in self._keys.items() if key in DISPLAYS}
+        return page | {"displays": displays, "study": self.study.title, "look": look()}
+
+
+def _saved_pace(folder: ExperimentFolder, spec: dict[str, Any]) -> list[float | None]:
+    saved = read_json(folder.pace) if folder.pace.exists() else {}
+    return saved["seconds"] if saved.get("spec") == _as_json(spec) else []
 
 
 @cache
 def look() -> list[str | None]:
     """All that a page depends on beyond its results."""
-    return [
-        fingerprint([PACKAGE / "report", REPORTS]),
-        _job_code(),
-        version("matplotlib"),
-        quarto.on_path(),
-    ]
+    code = [_code(draws=True), _code(draws=False), fingerprint([REPORTS])]
+    return [*code, version("matplotlib"), quarto.on_path()]
 
 
 @cache
-def _job_code() -> str:
-    return fingerprint([PACKAGE / "pipeline"])
+def _code(draws: bool) -> str:
+    """Of the code that only makes figures and pages, or of all the rest."""
+    files = sorted(PACKAGE.rglob("[!.]*.py"))
+    for_pages = {*(PACKAGE / "report").rglob("*.py"), *PACKAGE.glob("kinds/*/figures.py")}
+    return fingerprint(path for path in files if (path in for_pages) == draws)
 
 
 def is_current(path: Path, spec: dict[str, Any]) -> bool:
@@ -148,5 +183,4 @@ def is_older(path: Path, than: Path) -> bool:
 
 
 def _as_json(spec: dict[str, Any]) -> str:
-    # Twice, since keys that are numbers can be sorted among words only once they are text.
-    return json.dumps(json.loads(json.dumps(spec, default=str)), sort_keys=True, indent=1)
+    return json.dumps(spec, default=str, indent=1)

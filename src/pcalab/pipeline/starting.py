@@ -22,7 +22,7 @@ def init(folder: Path, example: str | None = None) -> None:
     config = source.read_text(encoding="utf-8")
     config = re.sub(r"uv run snakemake( --configfile \S+)?", "pcalab run", config)
     config = re.sub(r"(?m)^output: .*", "output: results", config)
-    used = [path for entry in load_study(source).entries for path in entry.experiment.all_files()]
+    used = [path for entry in load_study(source).entries for path in entry.config.all_files()]
     credits = [path.with_name("README.md") for path in used if path.parent.name == "data"]
     contents = {path.relative_to(source.parent): path.read_bytes() for path in used + credits}
     contents[Path("config.yaml")] = f"# yaml-language-server: $schema={SCHEMA}\n{config}".encode()

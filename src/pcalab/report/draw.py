@@ -1,6 +1,5 @@
 """Drawing that the kinds share: estimates over theory, histograms, and axes."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,66 +8,112 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
+from pcalab.montecarlo import Estimate
 from pcalab.report import text
-from pcalab.report.grid import Grid, Layout
+from pcalab.report.grid import Point
 from pcalab.report.sheet import Sheet
-from pcalab.report.style import BLUE, COLOURS, MARKERS, THEORY
-from pcalab.sampling.setting import Setting
-from pcalab.simulation.statistics import Statistic
+from pcalab.report.style import BLUE, THEORY, series_style
 
 Z95 = 1.96
-SERIES = len(COLOURS)
+_EDGE: dict[str, Any] = {"markeredgecolor": "white", "markeredgewidth": 0.5, "zorder": 3}
+_DASH: dict[str, Any] = {**THEORY, "linestyle": "", "markersize": 16, "markeredgewidth": 1.2}
 
 
 def points(
     axes: Axes,
     x: Sequence[float],
-    statistics: list[Statistic],
+    found: list[Point],
     series: int = 0,
     label: str = "Simulation",
     *,
     joined: bool = True,
-    unit: Any = 1.0,
 ) -> None:
-    """Estimates with 95% Monte-Carlo error bars, divided by `unit`.
+    """Estimates with 95% Monte-Carlo error bars.
 
     They are `joined` by a line only where there is no theory to lead the eye.
     """
-    values, errors = np.array([each.estimate for each in statistics]).reshape(-1, 2).T / unit
-    colour = COLOURS[series]
-    axes.vlines(x, values - Z95 * errors, values + Z95 * errors, color=colour, linewidth=1.2)
+    values, low, high = _intervals(found)
+    style = series_style(series)
+    axes.vlines(x, low, high, color=style["color"], linewidth=1.2)
     axes.plot(
         x,
         values,
-        color=colour,
-        marker=MARKERS[series],
         markersize=5.5 if len(x) < 25 else 3.5,
-        markeredgecolor="white",
-        markeredgewidth=0.5,
-        linewidth=1 if joined and not any(each.theory for each in statistics) else 0,
-        label=label,
-        zorder=3,
+        linewidth=1 if joined and not all(each.theory for each in found) else 0,
+        label=_padded(label),
+        **style,
+        **_EDGE,
     )
 
 
-def theory(
-    axes: Axes,
-    x: Sequence[float],
-    statistics: list[Statistic],
-    label: str = "Theory",
-    *,
-    joined: bool = True,
-    unit: Any = 1.0,
-) -> None:
+def theory(axes: Axes, x: Sequence[float], found: list[Point], label: str = "Theory") -> None:
     """A dashed line through the values that theory gives, and a dash for one that stands alone."""
-    values = np.array([each.theory.value if each.theory else np.nan for each in statistics]) / unit
+    values = _theory_values(found)
     known = np.pad(np.isfinite(values), 1)
-    alone = known[1:-1] & ~((known[:-2] | known[2:]) & joined)
+    alone = known[1:-1] & ~(known[:-2] | known[2:])
     if (known[1:-1] & ~alone).any():
         axes.plot(x, values, label=label, **THEORY)
     if alone.any():
-        dash = {**THEORY, "linestyle": "", "marker": "_", "markersize": 16, "markeredgewidth": 1.2}
-        axes.plot(np.array(x)[alone], values[alone], label=label, **dash)
+        axes.plot(np.array(x)[alone], values[alone], label=label, marker="_", **_DASH)
+
+
+def level(axes: Axes, estimate: Estimate, series: int, label: str) -> None:
+    """An estimate that holds all along the x axis."""
+    colour, reach = series_style(series)["color"], Z95 * np.nan_to_num(estimate.error)
+    axes.axhspan(estimate.value - reach, estimate.value + reach, color=colour, alpha=0.2, lw=0)
+    axes.axhline(estimate.value, color=colour, lw=1.2, label=_padded(label))
+
+
+def dots(
+    axes: Axes, y: list[float], found: list[Point], series: int, label: str, theory_label: str
+) -> None:
+    """Like `points` and `theory`, but with the values across."""
+    values, low, high = _intervals(found)
+    style = series_style(series)
+    for place, point in zip(y, found, strict=True):
+        if point.band:
+            axes.hlines(place, *point.band, color=style["color"], alpha=0.2, lw=5)
+    axes.hlines(y, low, high, color=style["color"], lw=1.2)
+    axes.plot(values, y, linestyle="", markersize=5.5, label=_padded(label), **style, **_EDGE)
+    if any(each.theory for each in found):
+        mark: dict[str, Any] = _DASH | {"marker": "|", "markersize": 10}
+        axes.plot(_theory_values(found), y, label=theory_label, **mark)
+
+
+def steps(
+    axes: Axes,
+    places: list[int],
+    found: list[Point],
+    count: int,
+    series: int,
+    label: str,
+    theory_label: str,
+) -> None:
+    """A step for each of `count` settings side by side, and a gap where this series has none."""
+    values, low, high, expected = rows = np.full((4, count), np.nan)
+    rows[:, places] = [*_intervals(found), _theory_values(found)]
+    edges, colour = np.arange(count + 1) - 0.5, series_style(series)["color"]
+    axes.fill_between(
+        edges.repeat(2)[1:-1], low.repeat(2), high.repeat(2), color=colour, alpha=0.2, lw=0
+    )
+    axes.plot(edges.repeat(2)[1:-1], values.repeat(2), color=colour, lw=1.2, label=_padded(label))
+    if np.isfinite(expected).any():
+        mark: dict[str, Any] = _DASH | {"marker": "_", "markersize": min(8, 300 / count)}
+        axes.plot(expected, label=theory_label, **mark)
+
+
+def _intervals(found: list[Point]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    values, errors = np.array([each.estimate for each in found]).reshape(-1, 2).T
+    return values, values - Z95 * errors, values + Z95 * errors
+
+
+def _theory_values(found: list[Point]) -> np.ndarray:
+    return np.array([each.theory.value if each.theory else np.nan for each in found])
+
+
+def _padded(label: str) -> str:
+    """Matplotlib hides a label that starts with an underscore."""
+    return label and f" {label}"
 
 
 def histogram(
@@ -92,26 +137,6 @@ def histogram(
     axes.stairs(heights, edges, color=BLUE, lw=0.5)
 
 
-def sweep_sheet(grid: Grid, layout: Layout, ylabel: str) -> Sheet:
-    """A panel for each of the layout's, with its x axis set up."""
-    x = layout.x
-    sheet = Sheet(list(layout.panels), x.label if x else "", ylabel)
-    places = sorted(set(positions(layout, layout.settings)))
-    for axes, lines in zip(sheet.axes, layout.panels.values(), strict=True):
-        if x is None:
-            here, room = positions(layout, lines[""]), 42 // len(lines[""])
-            names = [grid.describe(each, grid.factors() or None) for each in lines[""]]
-            axes.set_xticks(here, [textwrap.fill(name, room, max_lines=5) for name in names])
-            axes.set_xlim(here[0] - 0.5, here[-1] + 0.5)
-        elif places[-1] > (3 if x.log else 30) * places[0]:
-            log_scale(axes.xaxis, places)
-    return sheet
-
-
-def positions(layout: Layout, line: list[Setting]) -> list[float]:
-    return [layout.x.value(each) if layout.x else layout.settings.index(each) for each in line]
-
-
 def log_scale(axis: Axis, places: Sequence[float] = ()) -> None:
     """With plain numbers, at `places` if they are few and far enough apart to be read."""
     axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
@@ -122,6 +147,14 @@ def log_scale(axis: Axis, places: Sequence[float] = ()) -> None:
     else:
         axis.set_major_locator(_RoundLogLocator())
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: text.tick(value)))
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def compressed_scale(axis: Axis) -> None:
+    getattr(axis.axes, f"set_{axis.axis_name}scale")("symlog", linthresh=1, linscale=0.5)  # type: ignore[attr-defined]
+    steps = np.outer([-1, 1], [1, 3, 10, 30, 100, 300, 1000]).ravel()
+    axis.set_major_locator(ticker.FixedLocator([0, *steps]))
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: text.number(value)))
     axis.set_minor_locator(ticker.NullLocator())
 
 

@@ -1,179 +1,308 @@
-"""Arranges any grid of settings into an x axis, coloured lines and panels."""
+"""Which factors tell a simulation's results apart, and how to group and describe them by those."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from math import ceil, isfinite
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-from pcalab.report.text import number
-from pcalab.sampling.setting import Setting
-from pcalab.simulation.sample_pca import FAULTS
+from pcalab.montecarlo import Estimate
+from pcalab.report import wording
+from pcalab.sampling.setting import CHOICES, Setting
+from pcalab.simulation.grid import SIZES
+from pcalab.simulation.simulation import Simulation
+from pcalab.simulation.statistics import Row, Theory
+
+
+class Point(NamedTuple):
+    """An estimate, and where it stands."""
+
+    setting: Setting
+    estimate: Estimate
+    theory: Theory | None = None
+    component: int | None = None
+    at: float | None = None
+    # Its label, where several statistics stand together.
+    statistic: str = ""
+    # The range of single replicates.
+    band: tuple[float, float] | None = None
+    worked: int = 0
+
+    @classmethod
+    def of(cls, setting: Setting, row: Row, statistic: str = "") -> "Point":
+        place = row.component, row.at, statistic
+        return cls(setting, row.estimate, row.theory, *place, worked=row.replicates)
+
+    def in_units(self, unit: float) -> "Point":
+        estimate = Estimate(self.estimate.value / unit, self.estimate.error / unit)
+        theory = self.theory and self.theory._replace(value=self.theory.value / unit)
+        return self._replace(estimate=estimate, theory=theory)
+
+
+class Rest(NamedTuple):
+    """A choice such as the covariance, apart from the options that have a place of their own."""
+
+    key: str
+    without: frozenset[str]
+
 
 T = TypeVar("T")
-
-MAX_PANELS, MAX_LINES, MAX_CATEGORIES = 6, 6, 3
-SIZES = ("dimension", "samples", "aspect_ratio")
-OTHER_FACTORS = (
-    "covariance",
-    "distribution",
-    *FAULTS,
-    "standardize",
-    "method",
-    "components",
-    "engine",
-    "replicates",
-)
-LAW_NAMES = {"student_t": "Student t", "multivariate_t": "multivariate t", "uniform": "uniform"}
-
-
-@dataclass(frozen=True)
-class XAxis:
-    """A number that orders settings, and the factor that it stands for."""
-
-    factor: str
-    label: str
-    value: Callable[[Setting], float]
-    log: bool = True
-
-
-SAMPLES = XAxis("samples", "Sample size n", lambda setting: setting.samples)
-DIMENSION = XAxis("dimension", "Dimension p", lambda setting: setting.dimension)
-ASPECT_RATIO = XAxis("aspect_ratio", "Variables per sample, p/n", lambda each: each.aspect_ratio)
-STRENGTH = XAxis(
-    "covariance", "Largest true eigenvalue", lambda each: each.spectrum.eigenvalue(1), log=False
-)
-
-Lines = dict[str, list[Setting]]
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Panel title → line label → settings along x."""
-
-    panels: dict[str, Lines]
-    x: XAxis | None
-
-    @property
-    def settings(self) -> list[Setting]:
-        return [each for lines in self.panels.values() for line in lines.values() for each in line]
+Item = TypeVar("Item", Setting, Point)
+Factor = str | Rest
+OF_POINTS = ("statistic", "component", "at")
+# These mostly follow from the others, and then tell nothing apart.
+MINOR = ("components", "engine", "replicates")
 
 
 class Grid:
-    def __init__(self, settings: list[Setting]) -> None:
-        self.settings = settings
-        self._dimension_letter = "d" if settings[0].samples == 1 else "p"
+    def __init__(self, simulation: Simulation, settings: list[Setting]) -> None:
+        self.settings, self._simulation = settings, simulation
+        self._columns = {column.name: column for column in simulation.columns}
+        self._choices = [key for key in CHOICES if getattr(settings[0], key)]
+        # One function at several values of its options is told by those alone; so are factors.
+        self._by_options = [key for key in self._choices if self._is_one_family(key)]
+        self._digits: dict[str, int] = {}
+        self._is_generated = bool(settings[0].generate)
 
-    def factors(self, x: XAxis | None = None) -> list[str]:
-        """The fewest factors that, with x, tell all the settings apart."""
-        by_levels = sorted(SIZES, key=lambda name: self._count([name]))
-        chosen = [x.factor] if x else []
-        for name in (*by_levels, *OTHER_FACTORS):
-            # Under `precision`, the replicates differ but tell no settings apart.
-            if self._count([*chosen, name]) > self._count(chosen) and (
-                name != "replicates"
-                or self._count([*SIZES, *OTHER_FACTORS[:-1]]) < len(self.settings)
-            ):
+    def value(self, item: Setting | Point, factor: Factor) -> Any:
+        """None where it has none."""
+        setting = item.setting if isinstance(item, Point) else item
+        if isinstance(factor, Rest):
+            kept = [name for name in self._options(factor.key) if name not in factor.without]
+            return getattr(setting, factor.key).family, *(self.value(item, name) for name in kept)
+        if column := self._columns.get(factor):
+            value = column.value(setting)
+        elif factor in OF_POINTS:
+            return getattr(item, factor, None)
+        elif factor == "true_eigenvalue":
+            value = setting.true_eigenvalue(getattr(item, "component", None))
+        else:
+            value = getattr(getattr(setting, factor), "label", getattr(setting, factor))
+        return None if value != value else value
+
+    def owner(self, factor: Factor) -> str:
+        """The key that it is part of, or its own name."""
+        if isinstance(factor, Rest):
+            return factor.key
+        return getattr(self._columns.get(factor), "owner", "") or factor
+
+    def is_numeric(self, name: str) -> bool:
+        if column := self._columns.get(name):
+            return column.type in (int, float)
+        return name in ("component", "at", "true_eigenvalue", "replicates")
+
+    def factors(
+        self, x: str | None = None, placed: Sequence[str] = (), among: Sequence[Any] = ()
+    ) -> list[Factor]:
+        """What else there is to tell apart, beside x and the `placed` factors.
+
+        Unrelated models always differ by a factor, and a number that merely moves with x never does.
+        """
+        items, along = among or self.settings, [x] if x else []
+        chosen: list[Factor] = list(placed)
+        for key in self._choices:
+            if key not in (x, *placed, *self._by_options):
+                factor = self._rest(key, [*along, *placed], items)
+                chosen += [factor] if self._count([factor], items) > 1 else []
+        for name in self._candidates(items):
+            if name in (x, *chosen) or self.owner(name) in (x, *placed):
+                continue
+            lines, split = (self._count([*chosen, *more], items) for more in ([], [name]))
+            points, all_told = (self._count([*chosen, *along, *m], items) for m in ([], [name]))
+            moves_with_x = points == all_told and (name in MINOR or split == all_told)
+            if split > lines and not (moves_with_x and (self.is_numeric(name) or name in MINOR)):
                 chosen.append(name)
-        return sorted(chosen[1:] if x else chosen, key=("samples", *SIZES, *OTHER_FACTORS).index)
+        order = ["samples", *SIZES, *self._columns]
+        return sorted(chosen[len(placed) :], key=lambda each: _place(each, order))
 
-    def describe(self, setting: Setting, factors: Iterable[str] | None = None) -> str:
+    def main_axis(self, items: Sequence[Any], never: Sequence[str] = ()) -> str | None:
+        """The number with the longest sweep; of two as long, one that the config gives."""
+        names = [*self._columns, "at", "component"]
+        names.sort(key=lambda name: name in SIZES and name not in self._simulation.given)
+        lengths = {}
+        for name in (each for each in names if self.is_numeric(each) and each not in never):
+            having = [each for each in items if self.value(each, name) is not None]
+            if self._count([name], having) < 2:
+                continue
+            length = max(self._count([name], line) for line in self.groups(having, name).values())
+            # The others would be drawn as level lines, which must not outnumber the sweep.
+            lacking = [each for each in items if self.value(each, name) is None]
+            owner = self.owner(name)
+            others = self._count([owner], lacking) if owner in CHOICES else bool(lacking)
+            lengths[name] = length if not others or length > others + 1 else 1
+        best = max(lengths, key=lambda name: lengths[name], default=None)
+        return best if best and lengths[best] > 1 else None
+
+    def groups(self, items: Sequence[Item], x: str) -> dict[str, list[Item]]:
+        """Those that differ in x alone, in order of x."""
+        factors = self.factors(x, among=items)
+        lines = self.split(items, factors)
+        return {self.describe(line[0], factors): self.ordered(line, [x]) for line in lines}
+
+    def sweeps(self, items: Sequence[Item], x: str, least: int = 2) -> list[list[Item]]:
+        return [line for line in self.groups(items, x).values() if self._count([x], line) >= least]
+
+    def split(self, items: Sequence[Item], factors: Sequence[Factor]) -> list[list[Item]]:
+        return grouped(items, lambda item: self.key(item, factors))
+
+    def key(self, item: Setting | Point, factors: Sequence[Factor]) -> tuple[Any, ...]:
+        return tuple(self.value(item, factor) for factor in factors)
+
+    def ordered(self, items: Sequence[Item], factors: Sequence[Factor]) -> list[Item]:
+        """Numbers by their size, and all else as it first comes."""
+        ranks: list[dict[Any, float]] = []
+        for factor in factors:
+            values = list(dict.fromkeys(self.value(item, factor) for item in items))
+            if isinstance(factor, str) and self.is_numeric(factor):
+                values.sort(key=lambda value: (value is None, value))
+            ranks.append({value: place for place, value in enumerate(values)})
+        return sorted(items, key=lambda item: list(map(dict.get, ranks, self.key(item, factors))))
+
+    def describe(self, item: Setting | Point, factors: Iterable[Factor] | None = None) -> str:
         """By default: its size, and whatever else varies in the grid."""
         if factors is None:
-            sizes = ["dimension"] if setting.samples == 1 else ["samples", "dimension"]
+            sizes = [name for name in SIZES[:2] if name in self._columns]
             factors = sizes + [name for name in self.factors() if name not in SIZES]
-        return ", ".join(self._level(setting, name) for name in factors)
+        return ", ".join(filter(None, (self._phrase(item, factor) for factor in factors)))
 
-    def levels(self, settings: list[Setting], factor: str) -> list[str]:
-        return list(dict.fromkeys(self._level(setting, factor) for setting in settings))
+    def levels(self, items: Sequence[Any], factor: Factor) -> list[str]:
+        return list(dict.fromkeys(self._phrase(item, factor) for item in items))
 
-    def table_factors(self) -> tuple[list[str] | None, list[str]]:
+    def parameters(self) -> dict[str, list[str]]:
+        """The values of the user's own, and of the options that stand for their functions."""
+        names = dict.fromkeys(name for each in self.settings for name in each.parameters)
+        names |= dict.fromkeys(name for key in self._by_options for name in self._options(key))
+        return {
+            name: list(dict.fromkeys(self.written(each, name) for each in self.settings))
+            for name in names
+        }
+
+    def choices(self, settings: list[Setting], key: str) -> list[str]:
+        """The levels of the covariance, say; or the name alone, if `parameters` has the rest."""
+        if key in self._by_options and self._options(key):
+            return [wording.choice(getattr(settings[0], key), whole=False)]
+        return self.levels(settings, key)
+
+    def written(self, item: Setting | Point, factor: Factor) -> str:
+        """Its value, for under a heading that names the factor."""
+        if isinstance(factor, Rest) or factor in self._choices:
+            return self._phrase(item, factor)
+        return wording.written(self.value(item, factor), self._digits_for(factor))
+
+    def axis_label(self, factor: Factor) -> str:
+        return self._names(factor)[0]
+
+    def heading(self, factor: Factor) -> str:
+        return self._names(factor)[1]
+
+    def table_factors(self) -> tuple[list[Factor] | None, list[Factor]]:
         """What names each row of a table, and what names each group of rows."""
-        sizes = [name for name in self.factors() if name in (*SIZES, "method")]
+        sizes: list[Factor] = [
+            name for name in self.factors() if self.owner(name) in (*SIZES, "method")
+        ]
         others = [name for name in self.factors() if name not in sizes]
         return (sizes, others) if sizes else (others or None, [])
 
-    def groups(self, settings: list[Setting], x: XAxis) -> Lines:
-        """Settings that differ in x alone, in order of x."""
-        return _grouped(sorted(settings, key=x.value), self._describer(self.factors(x)), settings)
+    def _names(self, factor: Factor) -> tuple[str, str]:
+        name = factor.key if isinstance(factor, Rest) else factor
+        if name == "dimension" and self.settings[0].samples == 1 and not self._is_generated:
+            return "Dimension d", "d"
+        return (name.replace("_", " "),) * 2 if self._is_users(name) else wording.names(name)
 
-    def sweeps(self, settings: list[Setting], x: XAxis, least: int = 2) -> list[list[Setting]]:
-        """The groups that take at least so many values of x."""
-        groups = self.groups(settings, x).values()
-        return [group for group in groups if len(set(map(x.value, group))) >= least]
+    def _is_users(self, name: str) -> bool:
+        """Whether a user chose the name, so that it need not mean what ours does."""
+        column = self._columns.get(name)
+        if not column or name in (*SIZES, *CHOICES, "standardize", "center"):
+            return False
+        return self._is_generated or column.owner in ("method", "measure")
 
-    def main_axis(self, settings: list[Setting]) -> XAxis | None:
-        """The one with the longest sweep."""
-        axes = (SAMPLES, STRENGTH, DIMENSION)
-        lengths = [max(map(len, self.sweeps(settings, x)), default=0) for x in axes]
-        return axes[lengths.index(max(lengths))] if any(lengths) else None
+    def _phrase(self, item: Setting | Point, factor: Factor) -> str:
+        setting = item.setting if isinstance(item, Point) else item
+        if isinstance(factor, Rest):
+            chosen = getattr(setting, factor.key)
+            if all(self.value(item, name) is None for name in factor.without):
+                return wording.choice(chosen)
+            kept = [name for name in self._options(factor.key) if name not in factor.without]
+            options = self.describe(item, kept)
+            return wording.choice(chosen, whole=False) + (f" ({options})" if options else "")
+        if factor in self._choices:
+            return wording.choice(getattr(setting, factor))
+        if (value := self.value(item, factor)) is None or factor == "statistic":
+            return value or ""
+        ours, text = "" if self._is_users(factor) else factor, self.written(item, factor)
+        if (ours, value) in wording.PHRASES:
+            return wording.PHRASES[ours, value]
+        if ours in wording.PATTERNS:
+            return wording.PATTERNS[ours].format(text)
+        # With no-break spaces, so that a title wraps between factors.
+        return f"{self.heading(factor)}\xa0=\xa0{text}"
 
-    def layout(
-        self, settings: list[Setting], x: XAxis | None, coloured: bool = True, colour_by: str = ""
-    ) -> Layout:
-        """Without an x axis, the settings stand side by side."""
-        if x is None:
-            return _side_by_side(spread(settings, MAX_CATEGORIES * MAX_PANELS))
-        factors = [name for name in self.factors(x) if self._count([name], settings) > 1]
-        fitting = [name for name in factors if self._count([name], settings) <= MAX_LINES]
-        preferred = [colour_by] if colour_by else [name for name in fitting if name == "method"]
-        colour = (preferred or fitting or factors)[:1] if coloured else []
-        rest = self._describer([name for name in self.factors(x) if name not in colour])
-        panels = _grouped(sorted(settings, key=x.value), rest, settings)
-        labels = spread(list(dict.fromkeys(map(self._describer(colour), settings))), MAX_LINES)
-        shown = {}
-        for title in spread(list(panels), MAX_PANELS):
-            lines = _grouped(panels[title], self._describer(colour), settings)
-            shown[title] = {label: lines[label] for label in labels if label in lines}
-        return Layout(shown, x)
+    def _digits_for(self, name: str) -> int:
+        """Enough to tell its values apart."""
+        if name not in self._digits:
+            values = (
+                {self.value(each, name) for each in self.settings} if name in self._columns else ()
+            )
+            fewest = 4 if values else 12
+            self._digits[name] = next(
+                (
+                    d
+                    for d in range(fewest, 17)
+                    if len({wording.written(v, d) for v in values}) == len(values)
+                ),
+                17,
+            )
+        return self._digits[name]
 
-    def _describer(self, factors: list[str]) -> Callable[[Setting], str]:
-        return lambda setting: self.describe(setting, factors)
+    def _is_one_family(self, key: str) -> bool:
+        chosen = [getattr(each, key) for each in self.settings]
+        first = getattr(chosen[0], "function", None) or chosen[0]
+        has_options = getattr(first, "is_users", False) or getattr(first, "from_function", False)
+        has_options = has_options or getattr(first, "form", "") == "factors"
+        told = self._count(self._options(key), self.settings) == self._count([key], self.settings)
+        return has_options and told and len({each.family for each in chosen}) == 1
 
-    def _count(self, factors: list[str], settings: list[Setting] | None = None) -> int:
-        chosen = settings or self.settings
-        return len({tuple(getattr(each, name) for name in factors) for each in chosen})
+    def _options(self, key: str) -> list[str]:
+        return [name for name, column in self._columns.items() if column.owner == key]
 
-    def _level(self, setting: Setting, factor: str) -> str:
-        """With no-break spaces, so that a title wraps between factors."""
-        match factor:
-            case "samples":
-                return f"n\xa0=\xa0{setting.samples:,}"
-            case "dimension":
-                return f"{self._dimension_letter}\xa0=\xa0{setting.dimension:,}"
-            case "aspect_ratio":
-                return f"p/n\xa0=\xa0{number(setting.aspect_ratio, 4)}"
-            case "covariance":
-                return _covariance_name(setting)
-            case "distribution":
-                law = setting.distribution
-                if law.function:
-                    return law.label
-                name = LAW_NAMES.get(law.name, law.name.capitalize())
-                parameter = law.mean or law.freedom
-                return f"{name}({number(parameter, 6)})" if isfinite(parameter) else name
-            case "autocorrelation":
-                return (
-                    f"row correlation {number(setting.autocorrelation)}"
-                    if setting.autocorrelation
-                    else "independent rows"
-                )
-            case "outliers":
-                return f"{setting.outliers or 'no'} outlier{'' if setting.outliers == 1 else 's'}"
-            case "column_scales":
-                return (
-                    f"scales 1 to {number(setting.column_scales)}"
-                    if setting.column_scales > 1
-                    else "equal scales"
-                )
-            case "standardize":
-                return "standardised" if setting.standardize else "unscaled"
-            case "method":
-                return setting.method.label
-            case "engine":
-                return f"{setting.engine} engine"
-        return f"{getattr(setting, factor):,} {factor}"
+    def _rest(self, key: str, placed: list[str], items: Sequence[Any]) -> Factor:
+        if not (own := [name for name in self._options(key) if name in placed]):
+            return key
+        family = Rest(key, frozenset(self._options(key)))
+        count = self._count([family, *own], items)
+        moving = [
+            name
+            for name in self._options(key)
+            if self.is_numeric(name) and count == self._count([family, *own, name], items)
+            if count == self._count([family, name], items)
+        ]
+        return Rest(key, frozenset([*own, *moving]))
+
+    def _candidates(self, items: Sequence[Any]) -> list[str]:
+        plain = [
+            name
+            for name, column in self._columns.items()
+            if name not in CHOICES or name not in self._choices
+            if column.owner not in CHOICES or column.owner in self._by_options
+            if name not in MINOR or self._is_generated or column.owner
+        ]
+        derived = [name for name in SIZES if name not in self._simulation.given]
+        plain.sort(key=lambda n: (self.is_numeric(n), self._count([n], items), n in derived))
+        minor = [name for name in MINOR if name not in plain]
+        counts_differ = self._simulation.has_several_counts
+        return [
+            *OF_POINTS,
+            *plain,
+            *(name for name in minor if name != "replicates" or counts_differ),
+        ]
+
+    def _count(self, factors: Sequence[Factor], items: Sequence[Any]) -> int:
+        return len({self.key(item, factors) for item in items})
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:
@@ -183,26 +312,6 @@ def spread(items: Sequence[T], most: int) -> list[T]:
     return [items[round(place * (len(items) - 1) / (most - 1))] for place in range(most)]
 
 
-def _side_by_side(settings: list[Setting]) -> Layout:
-    count = ceil(len(settings) / MAX_CATEGORIES)
-    size = ceil(len(settings) / count)
-    parts = [settings[start : start + size] for start in range(0, len(settings), size)]
-    titles = [f"Part {place} of {count}" if count > 1 else "" for place in range(1, count + 1)]
-    return Layout({title: {"": part} for title, part in zip(titles, parts, strict=True)}, None)
-
-
-def _grouped(
-    settings: list[Setting], name: Callable[[Setting], str], order: list[Setting]
-) -> Lines:
-    groups = defaultdict(list)
-    for setting in settings:
-        groups[name(setting)].append(setting)
-    return {key: groups[key] for key in dict.fromkeys(map(name, order)) if key in groups}
-
-
-def _covariance_name(setting: Setting) -> str:
-    covariance = setting.covariance
-    if covariance.form == "matrix":
-        return covariance.label.replace(":", "", 1)
-    name = re.sub(r"[\[\]:]", "", covariance.label).replace("_", " ").replace("ar1", "AR(1)")
-    return name.replace("spikes", "spike") if covariance.values.size == 1 else name
+def _place(factor: Factor, order: list[str]) -> int:
+    name = factor.key if isinstance(factor, Rest) else factor
+    return order.index(name) if name in order else len(order)

@@ -93,6 +93,7 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
     )
-    for format_ in (text.inert, text.number, text.percent, text.fixed, text.with_error, text.like):
+    formats = (text.inert, text.number, text.percent, text.fixed, text.with_error, text.like)
+    for format_ in (*formats, text.duration):
         environment.filters[format_.__name__] = format_
     return environment

@@ -1,113 +1,177 @@
-"""A finished simulation, as its report looks things up in it."""
+"""A finished simulation, as its report looks things up in it. It reads the result files alone."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from pcalab import montecarlo
 from pcalab.montecarlo import Estimate
-from pcalab.report.grid import Grid
+from pcalab.report.grid import Grid, Point
 from pcalab.sampling.setting import Setting
-from pcalab.simulation.cross_check import Comparison
+from pcalab.simulation.cross_check import Check, checks_for
+from pcalab.simulation.run import imprecise
+from pcalab.simulation.saved import Saved
 from pcalab.simulation.simulation import Simulation
-from pcalab.simulation.statistics import Draws, Statistic, failures
+from pcalab.simulation.statistics import UNKNOWN, Row, Statistic
+
+# A sample that lacks its rare large values has both an estimate and an error that are too small.
+# So a gap must pass its bound by this many times the leverage too. Tuned on heavy-tailed norms.
+UNSEEN = 12
 
 
 class Gap(NamedTuple):
-    setting: Setting
-    statistic: Statistic
+    point: Point
+    label: str
     standard_errors: float
+    leverage: float
 
 
 class Agreement(NamedTuple):
     """How a set of estimates compares with theory."""
 
     compared: int
-    bound: float
     beyond: int
     worst: Gap
 
 
+def agreement(
+    statistics: dict[Setting, list[Row]], labels: dict[str, str], theory_type: str
+) -> Agreement | None:
+    gaps = [
+        Gap(
+            Point.of(setting, row),
+            labels[row.name],
+            montecarlo.standard_errors_apart(row.estimate, Estimate(row.theory.value, 0)),
+            row.leverage,
+        )
+        for setting, rows in statistics.items()
+        for row in rows
+        if row.theory and row.theory.type == theory_type
+        # A share of 0 or 1 has no spread to measure a gap in.
+        if row.estimate.error > 0 or (theory_type == "exact" and row.estimate.error == 0)
+    ]
+    if not gaps:
+        return None
+    bound = montecarlo.chance_bound(len(gaps), min(gap.point.worked for gap in gaps))
+    beyond = [gap for gap in gaps if abs(gap.standard_errors) > bound + UNSEEN * gap.leverage]
+    # A limit is judged by how far off it is; many replicates make any gap significant.
+    size = _relative_gap if theory_type == "limit" else lambda gap: abs(gap.standard_errors)
+    return Agreement(len(gaps), len(beyond), max(beyond or gaps, key=size))
+
+
 @dataclass
 class Results:
-    experiment: Simulation
-    statistics: dict[Setting, list[Statistic]]
-    cross_checks: list[Comparison]
-    # For each of the user's functions that failed: its first traceback's file, and its message.
-    errors: dict[str, tuple[str, str]]
-    draws: Callable[[Setting], Draws]
+    simulation: Simulation
+    saved: Saved
+
+    @classmethod
+    def load(cls, folder: Path, simulation: Simulation) -> Self:
+        return cls(simulation, Saved(folder, simulation))
+
+    @property
+    def statistics(self) -> dict[Setting, list[Row]]:
+        return self.saved.rows
+
+    @cached_property
+    def declared(self) -> dict[str, Statistic]:
+        return {each.name: each for each in self.simulation.statistics(self.saved.users_measures)}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        labels = {name: each.label for name, each in self.declared.items()}
+        return labels | {"failure_rate": "share that failed"}
 
     @cached_property
     def settings(self) -> list[Setting]:
         """Those with enough replicates left for any estimate."""
         return [each for each in self.statistics if each.replicates - self.failures(each) >= 2]
 
+    @cached_property
+    def groups(self) -> list[list[Setting]]:
+        """The settings that shared their samples."""
+        settings = iter(self.statistics)
+        return [[next(settings) for _ in group.settings] for group in self.simulation.groups]
+
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid(self.simulation, list(self.statistics))
+
     def failures(self, setting: Setting) -> int:
-        return failures(setting, self.statistics[setting])
+        return self.saved.troubles[setting][0]
 
     @property
     def failing(self) -> list[Setting]:
         return list(filter(self.failures, self.statistics))
 
     @property
+    def warned(self) -> int:
+        return sum(warned for _, warned in self.saved.troubles.values())
+
+    @property
+    def precision(self) -> dict[str, float]:
+        return self.simulation.precision(list(self.declared.values()))
+
+    @property
     def imprecise(self) -> list[Setting]:
         """Those that met the cap before the `precision`."""
-        name, wanted = self.experiment.headline, self.experiment.precision or np.inf
-        firsts = {
-            each: next(s for s in self.statistics[each] if s.name == name) for each in self.settings
-        }
-        return [each for each, found in firsts.items() if found.estimate.error > wanted]
+        rows, measures = self.statistics, self.saved.users_measures
+        return [each for each in self.settings if imprecise(self.simulation, rows[each], measures)]
 
-    @cached_property
-    def grid(self) -> Grid:
-        return Grid(list(self.statistics))
-
-    def get(self, setting: Setting, name: str, component: int | None = None) -> Statistic:
-        lacking = Statistic(name, component, Estimate(np.nan, np.nan), None)
-        return next((s for s in self.statistics[setting] if s[:2] == (name, component)), lacking)
+    def get(self, setting: Setting, name: str, component: int | None = None) -> Row:
+        rows = (row for row in self.statistics[setting] if row[:2] == (name, component))
+        return next(rows, Row(name, component, UNKNOWN))
 
     def value(self, setting: Setting, name: str, component: int | None = None) -> float:
         return self.get(setting, name, component).estimate.value
 
+    def points(
+        self, name: str, settings: list[Setting] | None = None, statistic: str = ""
+    ) -> list[Point]:
+        """The estimates of one statistic that there are."""
+        return [
+            Point.of(setting, row, statistic)
+            for setting in (self.statistics if settings is None else settings)
+            for row in self.statistics[setting]
+            if row.name == name and np.isfinite(row.estimate.value)
+        ]
+
+    def values(self, setting: Setting, measure: str) -> np.ndarray:
+        """Of each replicate, for the first component; NaN where there is none."""
+        return self.saved.values(setting, measure)
+
+    def worked(self, setting: Setting, measure: str) -> np.ndarray:
+        values = self.values(setting, measure)
+        return values[np.isfinite(values)]
+
+    def examples(self, setting: Setting) -> np.ndarray:
+        return self.saved.examples(setting)
+
     @property
     def lacks_errors(self) -> bool:
-        return any(
-            np.isnan(s.estimate.error) > np.isnan(s.estimate.value)
-            for found in self.statistics.values()
-            for s in found
-        )
+        rows = (row for found in self.statistics.values() for row in found)
+        return any(np.isnan(row.estimate.error) > np.isnan(row.estimate.value) for row in rows)
 
-    def agreement(self, theory_type: str, names: list[str]) -> Agreement | None:
-        gaps = [
-            Gap(
-                setting,
-                s,
-                montecarlo.standard_errors_apart(s.estimate, Estimate(s.theory.value, 0)),
-            )
-            for setting, found in self.statistics.items()
-            for s in found
-            if s.name in names and s.theory and s.theory.type == theory_type
-            # A share of 0 or 1 has no spread to measure a gap in.
-            if s.estimate.error > 0 or (theory_type == "exact" and s.estimate.error == 0)
-        ]
-        if not gaps:
-            return None
-        bound = montecarlo.chance_bound(len(gaps), min(gap.setting.replicates for gap in gaps))
-        beyond = [gap for gap in gaps if abs(gap.standard_errors) > bound]
-        # A limit is judged by how far off it is; many replicates make any gap significant.
-        size = _relative_gap if theory_type == "limit" else lambda gap: abs(gap.standard_errors)
-        return Agreement(len(gaps), bound, len(beyond), max(beyond or gaps, key=size))
+    def agreement(self, theory_type: str) -> Agreement | None:
+        return agreement(self.statistics, self.labels, theory_type)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return checks_for(self.simulation)
 
     @property
     def cross_check_bound(self) -> float:
-        fewest = min(each.check.dense.replicates for each in self.cross_checks)
-        return montecarlo.chance_bound(len(self.cross_checks), fewest)
+        fewest = min(each.dense.replicates for each in self.checks)
+        return montecarlo.chance_bound(len(self.saved.comparisons), fewest)
+
+    @property
+    def worst_cross_check(self) -> float:
+        return max(abs(each.standard_errors) for each in self.saved.comparisons)
 
 
 def _relative_gap(gap: Gap) -> float:
-    estimate, theory = gap.statistic.estimate.value, gap.statistic.theory
+    estimate, theory = gap.point.estimate.value, gap.point.theory
     assert theory is not None
     return abs(estimate - theory.value) / max(abs(estimate), abs(theory.value), 1)

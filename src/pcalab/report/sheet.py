@@ -58,6 +58,8 @@ class Sheet:
         self.width, self.height = PANEL_SIZES[self.columns]
         self.width, self.height = width or self.width, height or self.height
         self._right_margin = 0.2
+        # Room to keep free beneath each panel.
+        self.footer = 0.0
         self._last_steps: list[Callable[[], None]] = []
         self.figure = Figure(dpi=DPI)
         self._canvas = FigureCanvasAgg(self.figure)
@@ -138,13 +140,17 @@ class Sheet:
                 if isinstance(mark, PathCollection):
                     mark.set(sizes=[28], alpha=1)
             box = legend.get_window_extent()
-            if box.width / DPI <= LEGEND_WIDTH:
+            if box.width / DPI <= min(LEGEND_WIDTH, self.columns * self.width):
                 break
         return box.width / DPI, box.height / DPI + 0.1
 
     def _lay_out(self, legend_height: float) -> None:
         """Gives every panel the margins that the fullest one needs."""
+        for axes in self.axes:
+            axes.set_xlabel(_wrapped(axes.get_xlabel(), self.width - 0.7))
+            axes.set_ylabel(_wrapped(axes.get_ylabel(), self.height - 0.5))
         left, bottom = np.max([self._margins(axes) for axes in self.axes], axis=0)
+        bottom += self.footer
         room = int((self.width - left) * CHARACTERS_PER_INCH)
         titles = [textwrap.wrap(title, room, max_lines=3, placeholder="…") for title in self.titles]
         top = 0.14 + LINE_HEIGHT * max(map(len, titles))
@@ -170,8 +176,17 @@ class Sheet:
         tall = max(
             (label.get_window_extent().height for label in axes.get_xticklabels()), default=0
         )
-        left = wide + 0.16 + 0.23 * bool(axes.get_ylabel())
-        return left, tall / DPI + 0.18 + 0.23 * bool(axes.get_xlabel())
+        left = wide + 0.16 + _height(axes.get_ylabel())
+        return left, tall / DPI + 0.18 + _height(axes.get_xlabel())
+
+
+def _wrapped(label: str, inches: float) -> str:
+    room = int(inches * (CHARACTERS_PER_INCH + 1))
+    return label if len(label) <= room else textwrap.fill(label, room, max_lines=2, placeholder="…")
+
+
+def _height(label: str) -> float:
+    return 0.23 + LINE_HEIGHT * label.count("\n") if label else 0
 
 
 class _PlainFormatter(Formatter):

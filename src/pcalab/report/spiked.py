@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from pcalab.report import draw
-from pcalab.report.grid import STRENGTH, Layout
+from pcalab.report.grid import Point, grouped, spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
-from pcalab.report.style import FAINT, THEORY
+from pcalab.report.style import FAINT, SERIES, THEORY
 from pcalab.sampling.setting import Setting
 from pcalab.simulation import expectations
 from pcalab.theory import spikes
@@ -27,6 +27,12 @@ def threshold(setting: Setting) -> float:
     return spikes.threshold(setting.gamma)
 
 
+def by_strength(results: Results, settings: list[Setting]) -> list[list[Setting]]:
+    """Settings that differ in their covariance alone, from the weakest first spike up."""
+    lines = results.grid.groups(settings, "covariance").values()
+    return [sorted(line, key=lambda each: each.spectrum.eigenvalue(1)) for line in lines]
+
+
 def against_strength(
     results: Results,
     settings: list[Setting],
@@ -34,24 +40,33 @@ def against_strength(
     ylabel: str,
     curve: Callable[[spikes.Limit], float],
 ) -> tuple[Sheet, list[Setting]]:
-    """Lines that share p/n share a panel and its curve; others get a panel each."""
-    layout = results.grid.layout(settings, STRENGTH)
-    if not all(
-        _share_a_curve(Layout({"": lines}, None).settings) for lines in layout.panels.values()
-    ):
-        layout = results.grid.layout(settings, STRENGTH, coloured=False)
-    sheet = Sheet(list(layout.panels), "True eigenvalue ÷ noise variance", ylabel)
-    for axes, lines in zip(sheet.axes, layout.panels.values(), strict=True):
+    """Settings that share p/n share a panel, and its curve."""
+    named = results.grid
+    others = named.factors("covariance", ["aspect_ratio"], settings)
+    colours = spread(list(dict.fromkeys(named.describe(s, others) for s in settings)), len(SERIES))
+    settings = [each for each in settings if named.describe(each, others) in colours]
+    panels = spread(grouped(settings, lambda each: each.aspect_ratio), 6)
+    titles = [named.describe(each[0], ["aspect_ratio"]) * (len(panels) > 1) for each in panels]
+    sheet = Sheet(titles, "True eigenvalue ÷ noise variance", ylabel)
+    for axes, panel in zip(sheet.axes, panels, strict=True):
         strengths = []
-        for series, (label, line) in enumerate(lines.items()):
-            pairs = [(each, k) for each in line for k in spike_components(each)]
-            noise = np.array([each.spectrum.noise for each, _ in pairs])
-            x = [each.spectrum.eigenvalue(k) for each, k in pairs] / noise
-            found = [results.get(each, statistic, k) for each, k in pairs]
-            unit = 1.0 if statistic == "overlap_mean" else noise
-            draw.points(axes, x, found, series, label or "Simulation", joined=False, unit=unit)
-            strengths += list(x)
-        gamma = max(Layout({"": lines}, None).settings, key=lambda each: each.samples).gamma
+        for line in named.split(panel, others):
+            found = [
+                each
+                for each in results.points(statistic, line)
+                if each.component in spike_components(each.setting)
+            ]
+            noises = [each.setting.spectrum.noise or 1 for each in found]
+            x = [
+                each.setting.true_eigenvalue(each.component) / n
+                for each, n in zip(found, noises, strict=True)
+            ]
+            if statistic != "overlap_mean":
+                found = list(map(Point.in_units, found, noises))
+            label = named.describe(line[0], others)
+            draw.points(axes, x, found, colours.index(label), label or "Simulation", joined=False)
+            strengths += x
+        gamma = max(panel, key=lambda each: each.samples).gamma
         edge = spikes.threshold(gamma)
         grid = np.sort(np.append(np.geomspace(1, 1.04 * max(*strengths, 1.3 * edge), 300), edge))
         limits = [curve(spikes.over_white_noise(spike, gamma)) for spike in grid]
@@ -59,9 +74,4 @@ def against_strength(
         axes.axvspan(1, edge, color=FAINT, alpha=0.8, lw=0, zorder=0, label="Below the threshold")
         if grid[-1] > 30:
             draw.log_scale(axes.xaxis)
-    return sheet, layout.settings
-
-
-def _share_a_curve(settings: list[Setting]) -> bool:
-    gammas = [each.gamma for each in settings]
-    return max(gammas) < 1.03 * min(gammas)
+    return sheet, [each for panel in panels for each in panel]

@@ -14,6 +14,8 @@ NEUTRAL, DIVERGING = "#aab3bd", "RdBu_r"
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
 BLUE, ORANGE, GREEN = COLOURS[:3]
 MARKERS = ["o", "s", "^", "D", "v", "P"]
+# For more series than that, two of Paul Tol's colours, which go with them.
+SERIES = list(zip([*COLOURS, "#882255", "#999933"], [*MARKERS, "X", "<"], strict=True))
 THEORY: dict[str, Any] = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 1.2, "zorder": 2.5}
 GUIDE: dict[str, Any] = {"color": MUTED, "linestyle": (0, (1, 2)), "linewidth": 1.2}
 # For names in scripts that Inter lacks, whichever of these the machine has.
@@ -28,6 +30,12 @@ FALLBACK_FONTS = [
     "Arial Unicode MS",
     "Droid Sans Fallback",
 ]
+
+
+def series_style(place: int) -> dict[str, Any]:
+    """Once the colours run out, they return with other markers."""
+    turns, colour = divmod(place, len(SERIES))
+    return {"color": SERIES[colour][0], "marker": SERIES[(colour + turns) % len(SERIES)][1]}
 
 
 def use() -> None:

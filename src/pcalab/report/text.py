@@ -67,6 +67,15 @@ def like(value: float, estimate: Estimate) -> str:
     return fixed(value, max(0, decimals))
 
 
+def capitalised(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{number(seconds * scale, 2)}\xa0{unit}"
+
+
 def shortened(words: str, length: int) -> str:
     """Cut in the middle, since names often differ only at the end."""
     half = length // 4

@@ -1,1 +1,1 @@
-"""Populations to draw from, and the two engines that draw sample components from them."""
+"""Populations and distributions to draw from, users' functions, and the engines."""

@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from pcalab.core.fit import pca_from_covariance
+from pcalab.sampling.bases import Basis, FastBasis
 from pcalab.theory.spectrum import Spectrum
 
 
@@ -26,70 +27,70 @@ class Population(ABC):
     def diagonal(self) -> np.ndarray:
         """The variance of each coordinate."""
 
+    def colour_spherical(self, rows: np.ndarray) -> np.ndarray:
+        """For rows whose law no rotation changes, so that any root of Σ will do."""
+        return self.colour(rows)
 
-class CosinePopulation(Population):
-    """Eigenvalues `leading` along cosine waves over the first `support` coordinates, else `rest`.
+    def matrix(self) -> np.ndarray:
+        root = self.colour(np.eye(self.dimension))
+        return root.T @ root
 
-    The waves are the orthonormal DCT-II basis: the first is flat, and each touches the whole
-    support, so that no direction lies along a coordinate axis.
+
+class EigenPopulation(Population):
+    """Eigenvalues `leading` along the first vectors of a basis, and `rest` along all others.
+
+    The basis may cover only the first coordinates; the further directions are then the axes.
     """
 
-    def __init__(
-        self, dimension: int, leading: np.ndarray, rest: float = 1.0, support: int | None = None
-    ) -> None:
-        self.dimension, self.leading, self.rest = dimension, leading, rest
-        self.support = support or dimension
+    def __init__(self, dimension: int, basis: Basis, leading: np.ndarray, rest: float = 1) -> None:
+        self.dimension, self.basis, self.leading, self.rest = dimension, basis, leading, rest
         self.spectrum = Spectrum.of(leading, rest, dimension - len(leading))
+        # Products with a few vectors, or with short ones, beat a fast transform.
+        self._few = len(leading) * basis.size <= 2**16 or len(leading) <= 4
 
     def directions(self, count: int) -> np.ndarray:
         spare = min(count, self.dimension - len(self.leading))
         values = np.append(self.leading, np.full(spare, self.rest))
-        return self._waves(np.argsort(-values, kind="stable")[:count])
+        return self._vectors(np.argsort(-values, kind="stable")[:count])
 
     def colour(self, rows: np.ndarray) -> np.ndarray:
-        count = len(self.leading)
-        if count:
-            stretch = np.sqrt(self.leading / self.rest) - 1
-            if count * self.support <= 2**16 or count <= 4:
-                waves = self._leading_waves
-                # BLAS adds the product in place, with no temporary as large as the sample.
-                weights = rows @ waves * stretch
-                rows = scipy.linalg.blas.dgemm(
-                    1.0, waves, weights.T, 1.0, rows.T, overwrite_c=True
-                ).T
-            else:
-                part = rows[:, : self.support]
-                weights = scipy.fft.dct(part, norm="ortho")
-                weights[:, :count] *= 1 + stretch
-                part[:] = scipy.fft.idct(weights, norm="ortho", overwrite_x=True)
+        return self._coloured(rows, spherical=False)
+
+    def colour_spherical(self, rows: np.ndarray) -> np.ndarray:
+        return self._coloured(rows, spherical=True)
+
+    def diagonal(self) -> np.ndarray:
+        diagonal = np.full(self.dimension, float(self.rest))
+        if len(self.leading):
+            diagonal[: self.basis.size] += self.basis.weighted_squares(self.leading - self.rest)
+        return diagonal
+
+    def _coloured(self, rows: np.ndarray, spherical: bool) -> np.ndarray:
+        stretch, basis = np.sqrt(self.leading / self.rest), self.basis
+        if isinstance(basis, FastBasis) and not self._few:
+            part = rows[:, : basis.size]
+            weights = part if spherical else basis.coordinates(part)
+            weights[:, : len(stretch)] *= stretch
+            part[:] = basis.combined(weights)
+        elif len(stretch):
+            vectors = self._leading_vectors
+            weights = rows @ vectors * (stretch - 1)
+            # BLAS adds the product in place, with no temporary as large as the sample.
+            rows = scipy.linalg.blas.dgemm(1, vectors, weights.T, 1, rows.T, overwrite_c=True).T
         if self.rest != 1:
             rows *= np.sqrt(self.rest)
         return rows
 
-    def diagonal(self) -> np.ndarray:
-        diagonal = np.full(self.dimension, self.rest)
-        if len(self.leading):
-            # cos² = (1 + cos 2x)/2 turns the sum over waves into one Fourier transform.
-            size, excess = self.support, self.leading - self.rest
-            turned = excess * np.exp(1j * np.pi * np.arange(len(excess)) / size)
-            diagonal[:size] += (excess.sum() - excess[0]) / size + np.fft.ifft(turned, size).real
-        return diagonal
-
     @cached_property
-    def _leading_waves(self) -> np.ndarray:
-        return self._waves(np.arange(len(self.leading)))
+    def _leading_vectors(self) -> np.ndarray:
+        return self._vectors(np.arange(len(self.leading)))
 
-    def _waves(self, frequencies: np.ndarray) -> np.ndarray:
-        """Past the support's own size, the coordinate axes outside it."""
-        waves = np.zeros((self.dimension, len(frequencies)))
-        phases = np.pi * (np.arange(self.support) + 0.5) / self.support
-        for wave, frequency in zip(waves.T, frequencies, strict=True):
-            if frequency >= self.support:
-                wave[frequency] = 1
-            else:
-                height = np.sqrt((2 if frequency else 1) / self.support)
-                wave[: self.support] = height * np.cos(frequency * phases)
-        return waves
+    def _vectors(self, places: np.ndarray) -> np.ndarray:
+        vectors, inside = np.zeros((self.dimension, len(places))), places < self.basis.size
+        if inside.any():
+            vectors[: self.basis.size, inside] = self.basis.vectors(places[inside])
+        vectors[places[~inside], ~inside] = 1
+        return vectors
 
 
 class MatrixPopulation(Population):

@@ -1,18 +1,40 @@
-"""The reduced engine: the dense engine's law, exactly, without drawing the data.
+"""Eigenvalues and cosines of many spiked Gaussian samples at once, from the model in `banded`."""
 
-It serves Gaussian data: identity or spiked covariance here, through the model in `banded`, and any
-other through `bartlett`, where there are many more rows than columns.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
 from pcalab.sampling import banded, bartlett, tridiagonal
-from pcalab.sampling.setting import Components, Setting, Spectra
+from pcalab.sampling.setting import Setting
+
+# A block has a fixed cost worth a few hundred replicates; larger ones leave the processor's cache.
+BLOCK_SIZES = 256, 2048
 
 
-def applies(setting: Setting) -> bool:
-    gaussian = setting.is_plain and setting.distribution.is_gaussian
-    return gaussian and (setting.covariance.spikes is not None or bartlett.pays(setting))
+class Components(NamedTuple):
+    """The k leading components of R samples."""
+
+    eigenvalues: np.ndarray  # (R, k)
+    cosines: np.ndarray  # (R, k, k): true direction i with sample direction j
+
+
+class Spectra(NamedTuple):
+    """The eigenvalues of R samples."""
+
+    leading: np.ndarray  # (R, k)
+    smallest: np.ndarray  # (R,), of those that are not zero
+    total: np.ndarray  # (R,), their sum
+    total_square: np.ndarray  # (R,), the sum of their squares
+    nonzero: np.ndarray  # (R,), how many are not zero
+    whole: np.ndarray  # (kept, rank), descending, for the first few samples only
+
+    @classmethod
+    def of(cls, spectra: np.ndarray, count: int, kept: int) -> "Spectra":
+        """From whole spectra, one a row, descending, with exact zeros."""
+        nonzero = np.count_nonzero(spectra, axis=1)
+        smallest = spectra[np.arange(len(spectra)), nonzero - 1]
+        totals = spectra.sum(axis=1), np.square(spectra).sum(axis=1)
+        return cls(spectra[:, :count].copy(), smallest, *totals, nonzero, spectra[:kept].copy())
 
 
 def components(
@@ -20,7 +42,7 @@ def components(
 ) -> Components:
     """`rows` of the model give double precision by default; fewer trade digits for speed."""
     k, m, p, spikes = setting.components, setting.m, setting.dimension, _spikes(setting)
-    rows = rows or banded.corner_size(m, p, len(spikes), k)
+    rows = rows or corner_rows(setting)
     factor = banded.draw_factor(rng, m, p, spikes, rows, replicates)
     if len(spikes) == 1:
         diagonal, below = np.square(factor, out=factor)
@@ -35,13 +57,10 @@ def components(
 
 
 def spectra(setting: Setting, rng: np.random.Generator, replicates: int, kept: int) -> Spectra:
-    k, m, p, spikes = setting.components, setting.m, setting.dimension, _spikes(setting)
-    rows = max(setting.rank, len(spikes))
-    factor = banded.draw_factor(rng, m, p, spikes, rows, replicates)[:, : setting.rank]
-    bands = banded.inner_product(factor) / m
-    if len(spikes) > 1:
-        # The eigenvalues are positive; rounding must not make one look zero.
-        return Spectra.of(np.maximum(banded.eigenvalues(bands), np.finfo(float).tiny), k, kept)
+    k, m, p = setting.components, setting.m, setting.dimension
+    if width(setting) > 1:
+        return Spectra.of(whole_spectra(setting, rng, replicates), k, kept)
+    bands = _bands(setting, rng, replicates)
     diagonal, beside = bands[0], bands[1, :-1] ** 2
     corner = banded.corner_size(m, p, 1, k)
     return Spectra(
@@ -54,15 +73,32 @@ def spectra(setting: Setting, rng: np.random.Generator, replicates: int, kept: i
     )
 
 
+def whole_spectra(setting: Setting, rng: np.random.Generator, replicates: int) -> np.ndarray:
+    """(R, rank). The same `rng` gives the samples of `components`."""
+    # The eigenvalues are positive; rounding must not make one look zero.
+    return np.maximum(banded.eigenvalues(_bands(setting, rng, replicates)), np.finfo(float).tiny)
+
+
+def _bands(setting: Setting, rng: np.random.Generator, replicates: int) -> np.ndarray:
+    m, spikes = setting.m, _spikes(setting)
+    rows = max(setting.rank, len(spikes))
+    factor = banded.draw_factor(rng, m, setting.dimension, spikes, rows, replicates)
+    return banded.inner_product(factor[:, : setting.rank]) / m
+
+
+def corner_rows(setting: Setting) -> int:
+    return banded.corner_size(setting.m, setting.dimension, width(setting), setting.components)
+
+
 def width(setting: Setting) -> int:
     return len(_spikes(setting))
 
 
-def seconds(setting: Setting, rows: int) -> float:
-    """A rough cost of one replicate that uses so many rows, for sizing blocks and jobs."""
-    if width(setting) == 1:
-        return 1e-7 * rows * setting.components
-    return (3e-5 + 5e-7 * rows) * setting.components + 4e-9 * rows**2 * width(setting)
+def cost(setting: Setting, rows: int) -> tuple[float, int]:
+    """The rough seconds, and the numbers in memory, of one replicate that uses so many rows."""
+    k, bands = setting.components, width(setting)
+    seconds = 1e-7 * rows * k if bands == 1 else (3e-5 + 5e-7 * rows) * k + 4e-9 * rows**2 * bands
+    return seconds, (bands + 1) * rows + k**2
 
 
 def _spikes(setting: Setting) -> np.ndarray:

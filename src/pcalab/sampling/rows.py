@@ -13,6 +13,8 @@ LOG_RATE_SCALE = 0.5
 
 def with_autocorrelation(rows: np.ndarray, phi: float) -> np.ndarray:
     """Each column as a stationary AR(1) series with these innovations, and the same variance."""
+    if not phi:
+        return rows
     rows[1:] *= sqrt(1 - phi**2)
     bands = np.array([np.ones(len(rows)), np.full(len(rows), -phi)])
     return scipy.linalg.lapack.dtbtrs(bands, rows, uplo="L")[0]

@@ -8,8 +8,9 @@ import scipy
 
 from pcalab import montecarlo
 from pcalab.core.fit import leading_components
+from pcalab.sampling.distributions import Sampler
+from pcalab.sampling.functions import ReplicateFailure
 from pcalab.sampling.setting import Setting
-from pcalab.sampling.user_code import ReplicateFailure
 
 ROWS, CELLS, FEWEST_CALLS = 20_000, 2_000_000, 24
 # The chance that one comparison refuses a sound sampler, and the error that is let pass anyway.
@@ -25,7 +26,8 @@ MISSED = 25
 def check_sampler(settings: list[Setting], covariance_too: bool) -> None:
     """At the smallest and the largest size of the settings that use it. Raises ValueError."""
     by_size = sorted(settings, key=lambda each: (each.dimension, each.samples))
-    for setting in dict.fromkeys([by_size[0], by_size[-1]]):
+    about_zero = [each for each in by_size if not each.center][:1]
+    for setting in dict.fromkeys([by_size[0], by_size[-1], *about_zero]):
         _check_randomness(setting)
         if covariance_too:
             _check_covariance(setting)
@@ -33,16 +35,21 @@ def check_sampler(settings: list[Setting], covariance_too: bool) -> None:
 
 def _check_randomness(setting: Setting) -> None:
     """Paired methods, and the seed, rest on the same `rng` giving the same rows."""
-    law, shape = setting.distribution, (setting.samples, setting.dimension)
     rng, twin = np.random.default_rng(0), np.random.default_rng(0)
     with suppress(ReplicateFailure):
-        same = np.allclose(law.draw(rng, *shape), law.draw(twin, *shape), rtol=1e-9, atol=1e-12)
+        same = np.allclose(_white(setting, rng), _white(setting, twin), rtol=1e-9, atol=1e-12)
         if not same or _is_unused(rng):
             raise ValueError(
-                f"distribution: {law.label} must take all its randomness from rng, as in "
+                f"distribution: {setting.distribution.label} must take all its randomness from "
+                "rng, as in "
                 "rng.standard_normal((samples, dimension)), and none from np.random or a seed of "
                 "its own; otherwise samples differ between methods, or repeat between replicates"
             )
+
+
+def _white(setting: Setting, rng: np.random.Generator) -> np.ndarray:
+    assert isinstance(setting.distribution, Sampler)
+    return setting.distribution.rows_at(setting, rng, setting.samples)
 
 
 def _is_unused(rng: np.random.Generator) -> bool:
@@ -62,8 +69,7 @@ def _check_covariance(setting: Setting) -> None:
             f"distribution: {setting.distribution.label} gives the same row throughout a sample; "
             "draw an array of shape (samples, dimension)"
         )
-    # PCA takes off the mean, but a norm does not.
-    centred = setting.samples > 1
+    centred = setting.center
     for half in (draws[::2], draws[1::2]) if centred else ():
         # Clipped, or one wild row would move the mean away from all the others.
         half -= np.median(half, axis=(0, 1))
@@ -102,9 +108,7 @@ def _trial_draws(setting: Setting) -> np.ndarray:
     kept, draws = int(np.clip(rows // calls, 1, n)), []
     for _ in range(calls):
         with suppress(ReplicateFailure):
-            draws.append(
-                setting.distribution.draw(rng, n, p)[rng.choice(n, kept, replace=False), :columns]
-            )
+            draws.append(_white(setting, rng)[rng.choice(n, kept, replace=False), :columns])
     return np.array(draws)
 
 

@@ -1,44 +1,62 @@
-"""One point of an experiment's grid, and what an engine returns for it."""
+"""One point of an experiment's grid."""
 
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass, field, fields
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from pcalab.sampling import rows
 from pcalab.sampling.covariances import Covariance
-from pcalab.sampling.distributions import Distribution
-from pcalab.sampling.methods import Method
+from pcalab.sampling.distributions import Distribution, Gaussian
+from pcalab.sampling.functions import Call, Function
 from pcalab.sampling.populations import MatrixPopulation, Population
+from pcalab.sampling.streams import as_key
 from pcalab.theory.spectrum import Spectrum
 
-MAX_WHOLE_MATRIX, MAX_LATENT_VARIANCE = 2000, 30
+MAX_WHOLE_MATRIX = 2000
+IDENTITY = Covariance.of("identity")
+# The fields whose values have a label, a family and options of their own.
+CHOICES = ("covariance", "distribution", "generate", "method")
+# The fields that say what is done with a sample. All others say how it is drawn, and so seed it.
+ANALYSIS = ("components", "standardize", "center")
+NOT_DRAWN = (*ANALYSIS, "replicates", "aspect_ratio", "parameters", "method", "measures")
+
+
+class Parameters(dict[str, Any]):
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(as_key(self))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Setting:
-    dimension: int
-    covariance: Covariance
-    distribution: Distribution
-    replicates: int
+    """A field has the name of its key in the config."""
+
     # A replicate is `samples` vectors; the norm experiment draws one.
     samples: int = 1
+    dimension: int = 1
     # p/n as it was asked for, where n or p was rounded to meet it.
     aspect_ratio: float = 1.0
+    covariance: Covariance = IDENTITY
+    distribution: Distribution = field(default_factory=Gaussian)
     components: int = 1
-    engine: str = "dense"
     autocorrelation: float = 0.0
     outliers: int = 0
-    # The first column is multiplied by this and the last by 1, in even ratios between.
     column_scales: float = 1.0
     standardize: bool = False
-    method: Method = field(default_factory=Method)
+    center: bool = True
+    # A user's function, which then stands in for all the fields above that say how to draw.
+    generate: Function | None = None
+    parameters: Parameters = field(default_factory=Parameters)
+    method: Function | None = None
+    measures: tuple[Function, ...] = ()
+    engine: str = "dense"
+    replicates: int = 0
 
     @property
     def m(self) -> int:
         """The divisor of the sample covariance."""
-        return self.samples - 1
+        return self.samples - self.center
 
     @property
     def gamma(self) -> float:
@@ -55,20 +73,56 @@ class Setting:
         return not self.autocorrelation and not self.outliers and self.column_scales == 1
 
     @property
-    def is_banded(self) -> bool:
-        """Whether it is drawn from the banded model, and not as a table."""
-        return self.engine == "reduced" and self.covariance.spikes is not None
-
-    @property
     def has_theory(self) -> bool:
-        return self.is_plain and self.method.is_pca and not self.distribution.function
+        ordinary = self.method is None or self.method.digest == "pca"
+        return ordinary and self.is_plain and self.distribution.has_theory and not self.standardize
+
+    @cached_property
+    def functions(self) -> dict[str, Function]:
+        """Those that are called for each replicate, by their roles."""
+        roles = {
+            "generate": self.generate,
+            "distribution": self.distribution.function,
+            "method": self.method,
+            **{f"measure {place}": each for place, each in enumerate(self.measures)},
+        }
+        return {role: each for role, each in roles.items() if each}
 
     @property
-    def user_label(self) -> str:
-        """Names the user's functions that it calls, if any."""
-        return " with ".join(
-            each.label for each in (self.method, self.distribution) if each.function
-        )
+    def calls_users_code(self) -> bool:
+        return any(each.is_users for each in self.functions.values())
+
+    @cached_property
+    def keys(self) -> dict[str, Any]:
+        """The values that any function may name."""
+        names = ANALYSIS[1:] if self.generate else _PLAIN_FIELDS
+        values = {name: getattr(self, name) for name in names}
+        labels = {name: getattr(value, "label", value) for name, value in values.items()}
+        return labels | self.parameters
+
+    def options(self, role: str) -> dict[str, Any]:
+        """The options that the function in this role may name: those of the stages before it."""
+        stages = CHOICES[: CHOICES.index(role)] if role in CHOICES else CHOICES
+        chosen = [each for stage in stages if (each := getattr(self, stage))]
+        named = {"method": self.method.label} if self.method and role not in CHOICES else {}
+        return named | {name: value for each in chosen for name, value in each.options.items()}
+
+    def arguments(self, role: str, function: Function | None = None) -> dict[str, Any]:
+        return (function or self.functions[role]).arguments(self.keys, self.options(role))
+
+    @cached_property
+    def data_key(self) -> str:
+        """All that defines the random draws, and nothing else."""
+        drawn = {each.name: getattr(self, each.name) for each in fields(self)}
+        parts = {name: getattr(v, "key", v) for name, v in drawn.items() if name not in NOT_DRAWN}
+        sources = self.functions.keys() & {"generate", "distribution"}
+        return as_key([parts, *map(self.arguments, sources)])
+
+    @cached_property
+    def key(self) -> str:
+        """All that a replicate's results depend on."""
+        calls = [(each.digest, self.arguments(role)) for role, each in self.functions.items()]
+        return f"{self.data_key} {[getattr(self, name) for name in ANALYSIS]} {calls}"
 
     @property
     def population(self) -> Population:
@@ -80,100 +134,67 @@ class Setting:
         """What PCA estimates: the covariance without outliers, or its correlation."""
         if not self._changes_covariance:
             return self.population
-        return _changed(
-            self.covariance,
-            self.dimension,
-            self.distribution.mean,
-            self.column_scales,
-            self.standardize,
-        )
+        kept = ("dimension", "covariance", "distribution", "column_scales", "standardize")
+        return _changed(Setting(**{name: getattr(self, name) for name in kept}))
 
-    @property
+    @cached_property
     def spectrum(self) -> Spectrum:
         return self.truth.spectrum
 
-    @property
-    def data_key(self) -> str:
-        """All that defines the random draws, and nothing else."""
-        parts = self.samples, self.dimension, self.covariance.key, self.distribution.label
-        faults = () if self.is_plain else (self.autocorrelation, self.outliers, self.column_scales)
-        return " ".join(map(str, (*parts, self.engine, *faults)))
+    def true_eigenvalue(self, component: int | None) -> float:
+        if not component or self.generate or component > self.dimension:
+            return np.nan
+        return self.spectrum.eigenvalue(component)
+
+    @cached_property
+    def variances(self) -> np.ndarray:
+        return self.population.diagonal()
+
+    @cached_property
+    def table_mean(self) -> np.ndarray:
+        return self.covariance.values.mean(axis=0)
+
+    @cached_property
+    def sampler(self) -> Call:
+        role = "distribution"
+        return Call(self.functions[role], role, self.arguments(role))
 
     def check(self) -> None:
         self.covariance.check_dimension(self.dimension)
         if self._changes_covariance and self.dimension > MAX_WHOLE_MATRIX:
             raise ValueError(
-                f"dimension: found {self.dimension:,}, but poisson and column_scales allow at "
-                f"most {MAX_WHOLE_MATRIX:,}"
+                f"dimension: found {self.dimension:,}, but standardize, poisson and column_scales "
+                f"allow at most {MAX_WHOLE_MATRIX:,}"
             )
-        if self.distribution.mean and self.population.diagonal().max() > MAX_LATENT_VARIANCE:
-            raise ValueError(
-                "distribution: poisson needs a covariance with variances up to "
-                f"{MAX_LATENT_VARIANCE}"
-            )
+        self.distribution.check(self)
         if 2 * self.outliers > self.samples:
             raise ValueError(
                 f"outliers: found {self.outliers}, more than half of {self.samples} samples"
             )
-        if self.standardize and not self.population.diagonal().min() > 1e-12:
+        if self.standardize and not self.variances.min() > 1e-12 * min(1, self.variances.max()):
             raise ValueError("standardize: this covariance has a variable of no variance")
 
     def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        values = self.distribution.draw(rng, count, self.dimension)
-        if self.autocorrelation:
-            values = rows.with_autocorrelation(values, self.autocorrelation)
-        values = self.population.colour(values)
-        if self.distribution.mean:
-            values = rows.counts(values, self.population.diagonal(), self.distribution.mean, rng)
+        values = self.distribution.sample(self, rng, count)
         if self.column_scales != 1:
             values *= np.geomspace(self.column_scales, 1, self.dimension)
         return rows.with_outliers(values, self.outliers, rng) if self.outliers else values
 
     @property
     def _changes_covariance(self) -> bool:
-        return bool(self.distribution.mean or self.column_scales != 1 or self.standardize)
+        return self.distribution.changes_covariance or self.column_scales != 1 or self.standardize
 
-    def squared_norm_variance(self) -> float:
-        trace, trace_of_square = self.spectrum.trace(), self.spectrum.trace(2)
-        # Spherical laws do not need the diagonal, which is as long as the dimension.
-        spherical = self.distribution.is_spherical
-        diagonal = 0.0 if spherical else float(np.square(self.population.diagonal()).sum())
-        return self.distribution.squared_norm_variance(trace, trace_of_square, diagonal)
+
+_PLAIN_FIELDS = [each.name for each in fields(Setting)]
+_PLAIN_FIELDS = _PLAIN_FIELDS[: _PLAIN_FIELDS.index("generate")]
 
 
 @lru_cache(maxsize=2)
-def _changed(
-    covariance: Covariance, p: int, mean_count: float, scales: float, standardize: bool
-) -> Population:
-    root = covariance.population(p).colour(np.eye(p))
-    matrix = rows.covariance_of_counts(root @ root, mean_count) if mean_count else root @ root
-    factors = 1 / np.sqrt(np.diag(matrix)) if standardize else np.geomspace(scales, 1, p)
+def _changed(setting: Setting) -> Population:
+    matrix, scales = setting.distribution.covariance_of(setting), setting.column_scales
+    factors = (
+        1 / np.sqrt(np.diag(matrix))
+        if setting.standardize
+        else np.geomspace(scales, 1, setting.dimension)
+    )
     return MatrixPopulation(matrix * np.outer(factors, factors))
-
-
-class Components(NamedTuple):
-    """The k leading components of R samples."""
-
-    eigenvalues: np.ndarray  # (R, k)
-    cosines: np.ndarray  # (R, k, k): true direction i with sample direction j
-    # The same with an orthonormal basis of the sample directions' span, if they may be oblique.
-    span_cosines: np.ndarray | None = None
-
-
-class Spectra(NamedTuple):
-    """The eigenvalues of R samples."""
-
-    leading: np.ndarray  # (R, k)
-    smallest: np.ndarray  # (R,), of those that are not zero
-    total: np.ndarray  # (R,), their sum
-    total_square: np.ndarray  # (R,), the sum of their squares
-    nonzero: np.ndarray  # (R,), how many are not zero
-    whole: np.ndarray  # (kept, rank), descending, for the first few samples only
-
-    @classmethod
-    def of(cls, spectra: np.ndarray, count: int, kept: int) -> "Spectra":
-        """From whole spectra, one a row, descending, with exact zeros."""
-        nonzero = np.count_nonzero(spectra, axis=1)
-        smallest = spectra[np.arange(len(spectra)), nonzero - 1]
-        totals = spectra.sum(axis=1), np.square(spectra).sum(axis=1)
-        return cls(spectra[:, :count].copy(), smallest, *totals, nonzero, spectra[:kept].copy())

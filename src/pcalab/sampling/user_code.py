@@ -1,73 +1,30 @@
-"""Functions that users name in a config, or pass from Python."""
+"""Loads a function from a user's file, and knows when the file has changed."""
 
 import ast
 import hashlib
-import json
 import sys
-import traceback
 import types
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 
-class ReplicateFailure(Exception):
-    """A user's function raised, or returned something unusable. The text ends in a traceback."""
-
-
-@dataclass(frozen=True)
-class UserFunction:
-    """`digest` covers its options, its file, and the modules beside it that the file imports."""
-
-    name: str
+class Code(NamedTuple):
+    function: Callable[..., Any]
+    # Of its name, its file, and the modules beside it that the file imports.
     digest: str
-    files: tuple[Path, ...] = field(default=(), compare=False)
-    options: dict[str, Any] = field(default_factory=dict, compare=False)
-    given: Callable[..., Any] | None = field(default=None, compare=False)
-
-    @classmethod
-    def of(cls, function: Callable[..., Any] | tuple[Path, str], options: dict[str, Any]) -> Self:
-        written = json.dumps(options, sort_keys=True, default=repr)
-        if callable(function):
-            name = getattr(function, "__name__", type(function).__name__)
-            return cls(name, f"{id(function)} {written}", options=options, given=function)
-        path, name = function
-        files = tuple(_with_local_imports(path, {}))
-        content = b"\0".join(
-            [name.encode(), written.encode(), *(file.read_bytes() for file in files)]
-        )
-        return cls(name, hashlib.sha256(content).hexdigest(), files, options)
-
-    def load(self) -> Callable[..., Any]:
-        """Runs its file, once. Raises ValueError if that fails or does not define it."""
-        if self.given:
-            return self.given
-        function = getattr(_module(self.files, self.digest), self.name, None)
-        if not callable(function):
-            raise ValueError(f"{self.files[0]} defines no function {self.name!r}")
-        return function
-
-    @contextmanager
-    def calling(self) -> Iterator[Callable[..., Any]]:
-        """Whatever goes wrong within is one replicate's failure, and no fault of the run."""
-        function = self.load()
-        try:
-            yield lambda *arguments: function(*arguments, **self.options)
-        except MemoryError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise ReplicateFailure(_own_frames(error)) from None
+    files: tuple[Path, ...] = ()
 
 
-def _own_frames(error: BaseException) -> str:
-    report = traceback.TracebackException.from_exception(error)
-    package = str(Path(__file__).parents[1])
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(package)]
-    message = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {message}\n\n{''.join(report.format())}"
+def load(path: Path, name: str) -> Code:
+    """Runs the file, once. Raises ValueError if that fails, or does not define the function."""
+    files = tuple(_with_local_imports(path, {}))
+    digest = hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+    function = getattr(_module(files, digest), name, None)
+    if not callable(function):
+        raise ValueError(f"{path} defines no function {name!r}")
+    return Code(function, f"{digest} {name}", files)
 
 
 def _with_local_imports(

@@ -1,10 +1,9 @@
-"""Cuts a setting's replicates into blocks, each with a random stream of its own."""
+"""Cuts the replicates of settings that share their samples into blocks of work."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -12,99 +11,107 @@ import scipy
 from threadpoolctl import ThreadpoolController
 
 from pcalab.sampling.setting import Setting
-from pcalab.sampling.user_code import ReplicateFailure
-from pcalab.simulation.simulation import Simulation
-from pcalab.simulation.statistics import Draws
+from pcalab.sampling.streams import stream
+from pcalab.simulation import replicates
+from pcalab.simulation.draws import Draws
+from pcalab.simulation.experiment import Cost, Experiment
 
-FIRST_BLOCK_SECONDS = 0.01
-BLOCK_SECONDS = 0.25
-BLOCK_CELLS = 4_000_000
-MAX_BLOCK, MAX_BANDED_BLOCK = 2**14, 2**11
+FIRST_BLOCK_SECONDS, BLOCK_SECONDS = 0.01, 0.25
+BLOCK_CELLS, MAX_BLOCK = 4_000_000, 2**12
+# A standard error from fewer replicates is too rough to stop on.
+FEWEST_FOR_PRECISION = 100
+
+
+@dataclass(frozen=True)
+class Group:
+    """Settings that differ in their method alone."""
+
+    experiment: Experiment
+    settings: tuple[Setting, ...]
+    seed: int
+    # Of one replicate, where users' code has been timed.
+    timed: float | None = None
+
+    @property
+    def replicates(self) -> int:
+        return self.settings[0].replicates
+
+    @property
+    def key(self) -> str:
+        """All that the samples depend on: never the grid, any name, or the cores."""
+        return f"{self.seed} {self.settings[0].data_key}"
+
+    @cached_property
+    def calls_users_code(self) -> bool:
+        return any(setting.calls_users_code for setting in self.settings)
+
+    @cached_property
+    def cost(self) -> Cost | None:
+        """Of the kind's shortcut, if that serves it."""
+        shortcut, first = self.experiment.shortcut, self.settings[0]
+        if not shortcut or self.calls_users_code or len(self.settings) > 1:
+            return None
+        # Following a few more components must not move the cuts, or it would change the samples.
+        return shortcut.cost(replace(first, components=1) if first.components <= 5 else first)
+
+    @cached_property
+    def seconds(self) -> float:
+        if self.cost:
+            return self.cost.seconds
+        return self.timed or sum(map(self.experiment.seconds, self.settings))
+
+    def blocks(self, start: int = 0, stop: int | None = None) -> Iterator["Block"]:
+        stop = self.replicates if stop is None else stop
+        if self.cost:
+            cuts = [cut for cut in _fixed_cuts(self.cost, stop) if cut.start >= start]
+        else:
+            # Each replicate has a stream of its own, so these cuts change no number.
+            seconds = np.clip((stop - start) * self.seconds / 8, 0.03, BLOCK_SECONDS)
+            size = int(np.clip(seconds / self.seconds, 1, MAX_BLOCK))
+            cuts = [range(at, min(at + size, stop)) for at in range(start, stop, size)]
+        return (Block(self, cut) for cut in cuts)
+
+    def checkpoints(self) -> Iterator[int]:
+        """The counts at which to look at the precision: seldom, to keep its cost linear."""
+        count = FEWEST_FOR_PRECISION
+        ends = (cut.stop for cut in _fixed_cuts(self.cost, self.replicates)) if self.cost else None
+        while count < self.replicates:
+            count = next(end for end in ends if end >= count) if ends else count
+            if count < self.replicates:
+                yield count
+            count = ceil(1.15 * count)
+        yield self.replicates
 
 
 @dataclass(frozen=True)
 class Block:
-    experiment: Simulation
-    setting: Setting
-    seed: int
-    start: int
-    size: int
-
-    @property
-    def key(self) -> str:
-        """All that the draws depend on: never the grid, the experiment's name or the cores."""
-        return f"{self.seed} {self.setting.data_key} {self.start}"
+    group: Group
+    numbers: range
 
     @property
     def seconds(self) -> float:
-        return self.size * self.experiment.seconds(self.setting)
+        return len(self.numbers) * self.group.seconds
 
-    def draw(self) -> Draws:
-        """Call it inside `one_blas_thread`."""
+    def draw(self, settings: list[Setting] | None = None) -> list[Draws]:
+        """For these of the group's settings, or all. Call it inside `one_blas_thread`."""
         _keep_freed_memory()
-        rng, setting = self._rng(), self.setting
-        if not setting.user_label:
-            return self.experiment.block(setting, rng, self.start, self.size)
-        # One at a time, so that a failure in a user's code costs only its own replicate.
-        parts, failed, errors = [], np.zeros(self.size, dtype=bool), []
-        for place in range(self.size):
-            try:
-                parts.append(self.experiment.block(setting, rng, self.start + place, 1))
-            except ReplicateFailure as failure:
-                failed[place] = True
-                errors.append(str(failure))
-        return joined(parts, self.size) | {
-            "failed": failed,
-            "error": np.array(errors[:1], dtype=str),
-        }
-
-    def sample(self, replicate: int) -> np.ndarray | None:
-        """One replicate's data, drawn again; None if it is the drawing that fails."""
-        rng, found = self._rng(), None
-        for _ in range(self.start, replicate + 1):
-            found = None
-            with suppress(ReplicateFailure):
-                found = self.setting.draw(rng, self.setting.samples)
-        return found
-
-    def _rng(self) -> np.random.Generator:
-        entropy = int.from_bytes(hashlib.sha256(self.key.encode()).digest())
-        return np.random.Generator(np.random.SFC64(entropy))
+        group, experiment, start = self.group, self.group.experiment, self.numbers.start
+        if not (group.cost and experiment.shortcut):
+            return replicates.run(experiment, settings or group.settings, group.key, self.numbers)
+        setting, rng = group.settings[0], stream(f"{group.key} from {start}")
+        examples = int(np.clip(experiment.examples_kept(setting) - start, 0, len(self.numbers)))
+        return [experiment.shortcut.draw(setting, rng, len(self.numbers), examples)]
 
 
-def blocks_of(experiment: Simulation, setting: Setting, seed: int) -> Iterator[Block]:
+def _fixed_cuts(cost: Cost, stop: int) -> Iterator[range]:
     """Sizes double up to a cap, so few replicates cost little and more keep the earlier ones."""
-    # Following a few more components must not move the cuts, or it would change the samples.
-    sized = replace(setting, components=1) if setting.components <= 5 else setting
-    seconds, cells = experiment.seconds(sized), experiment.cells(sized)
-    cap = _power_of_two(
-        min(
-            MAX_BANDED_BLOCK if setting.is_banded else MAX_BLOCK,
-            BLOCK_SECONDS / seconds,
-            BLOCK_CELLS / cells,
-        )
-    )
-    # A vectorised block has a fixed cost worth a few hundred replicates.
-    least = 256 if setting.is_banded else 1
-    first = min(cap, max(least, _power_of_two(min(1024, FIRST_BLOCK_SECONDS / seconds))))
+    cap = _power_of_two(min(cost.most, BLOCK_SECONDS / cost.seconds, BLOCK_CELLS / cost.cells))
+    first = max(cost.least, _power_of_two(min(1024, FIRST_BLOCK_SECONDS / cost.seconds)))
     start = 0
-    while start < setting.replicates:
+    while start < stop:
         size = min(cap, max(first, start))
-        yield Block(experiment, setting, seed, start, size)
+        yield range(start, start + size)
         start += size
-
-
-def joined(parts: Iterable[Draws], replicates: int) -> Draws:
-    """The first `replicates`. Those that failed have a place in `failed` and in no other array."""
-    parts = list(parts)
-    names = dict.fromkeys(name for part in parts for name in part)
-    # Taking each array out as it is joined keeps the draws from being held twice.
-    draws = {
-        name: np.concatenate([part.pop(name) for part in parts if name in part]) for name in names
-    }
-    kept = replicates - int(draws["failed"][:replicates].sum() if "failed" in draws else 0)
-    lengths = {"failed": replicates, "error": int(kept < replicates)}
-    return {name: values[: lengths.get(name, kept)] for name, values in draws.items()}
 
 
 def one_blas_thread() -> Any:

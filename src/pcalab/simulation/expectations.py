@@ -39,6 +39,7 @@ def stands_alone(setting: Setting, component: int) -> bool:
     )
 
 
+@lru_cache(maxsize=128)
 def component_limit(setting: Setting, component: int) -> spikes.Limit | None:
     law, spectrum = setting.distribution, setting.spectrum
     if not law.is_gaussian and setting.dimension < UNIVERSAL_DIMENSION:
@@ -66,7 +67,15 @@ def overlap(setting: Setting, component: int) -> Theory | None:
     return found and limit(found.overlap / spectrum.multiplicity(component))
 
 
-def eigenvalue(setting: Setting, component: int) -> tuple[Theory | None, Theory | None]:
+def eigenvalue_mean(setting: Setting, component: int) -> Theory | None:
+    return _eigenvalue(setting, component)[0]
+
+
+def eigenvalue_sd(setting: Setting, component: int) -> Theory | None:
+    return _eigenvalue(setting, component)[1]
+
+
+def _eigenvalue(setting: Setting, component: int) -> tuple[Theory | None, Theory | None]:
     """The mean and the standard deviation of the sample eigenvalue."""
     if plane := _plane(setting):
         k = component - 1

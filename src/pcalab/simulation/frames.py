@@ -1,82 +1,140 @@
-"""The two tables of a simulation, as the workflow writes them and `simulate` returns them."""
+"""The tables of a simulation, as the workflow writes them and `simulate` returns them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pcalab.sampling.setting import Setting
+from pcalab.simulation import draws as kept
+from pcalab.simulation.run import Outcome
 from pcalab.simulation.simulation import Simulation
-from pcalab.simulation.statistics import Draws, Statistic, failures, only
+from pcalab.simulation.statistics import Row
+from pcalab.simulation.summary import Measures
+from pcalab.simulation.trial import check_names
 
 PIECE_ROWS = 250_000
 
 
-def parameters(experiment: Simulation, setting: Setting) -> dict[str, Any]:
-    given = [name for name in experiment.optional_parameters if name in experiment.model_fields_set]
-    values = {name: getattr(setting, name) for name in (*experiment.parameters, *given)}
-    return {name: getattr(value, "label", value) for name, value in values.items()}
+@dataclass
+class Tally:
+    """What is left of each outcome once its replicates have been let go."""
 
+    simulation: Simulation
+    rows: dict[Setting, list[Row]] = field(default_factory=dict)
+    # How many replicates failed, and how many warned.
+    troubles: dict[Setting, tuple[int, int]] = field(default_factory=dict)
+    # The first traceback of each function that failed, and the first warning of each setting.
+    errors: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    timings: list[dict[str, Any]] = field(default_factory=list)
+    # The measures in replicates.parquet; those of them that are users'; whether any is a vector.
+    listed: list[str] = field(default_factory=list)
+    users_measures: list[str] = field(default_factory=list)
+    by_component: bool = False
 
-def summary_frame(
-    experiment: Simulation, statistics: dict[Setting, list[Statistic]]
-) -> pd.DataFrame:
-    """Its column types are those that `pandas.read_csv` gives for summary.csv."""
-    rows, can_fail = [], bool(experiment.functions())
-    for setting, found in statistics.items():
-        given, failed = parameters(experiment, setting), failures(setting, found)
-        rows += [
-            {
-                **given,
-                "component": component or np.nan,
-                "true_eigenvalue": setting.spectrum.eigenvalue(component) if component else np.nan,
-                "statistic": name,
-                "estimate": estimate.value,
-                "mcse": estimate.error,
-                "theory": theory.value if theory else np.nan,
-                "theory_type": theory.type if theory else np.nan,
-                "replicates": setting.replicates - failed,
-                "engine": setting.engine,
-                **({"failures": failed} if can_fail else {}),
-            }
-            for name, component, estimate, theory in found
+    def add(self, outcome: Outcome) -> None:
+        setting, draws, measures, self.rows[outcome.setting] = outcome
+        warned = int(np.sum(draws.get(kept.WARNED, 0)))
+        self.troubles[setting] = setting.replicates - measures.count, warned
+        if outcome.failure:
+            self.errors.setdefault(*outcome.failure)
+        self.warnings = list(
+            dict.fromkeys([*self.warnings, *map(str, draws.get(kept.WARNING, ()))])
+        )
+        for role, function in setting.functions.items():
+            if (seconds := draws.get(kept.SECONDS + role)) is not None:
+                timing = {"function": function.label, "seconds_per_call": np.nanmean(seconds)}
+                self.timings.append(self.simulation.described(setting) | timing)
+        experiment = self.simulation.experiment
+        own = [
+            name for name in measures.own if name not in (experiment.example, *experiment.unlisted)
         ]
-    return pd.DataFrame(rows)
+        _merge(self.listed, [*own, *measures.users])
+        _merge(self.users_measures, measures.users)
+        self.by_component |= any(map(measures.width, [*own, *measures.users]))
+
+    def check(self) -> None:
+        """Raises ValueError if there is nothing to estimate, or not what the config names."""
+        if all(each.replicates - failed < 2 for each, (failed, _) in self.troubles.items()):
+            label, text = next(iter(self.errors.items()))
+            some = any(each.replicates > failed for each, (failed, _) in self.troubles.items())
+            raise ValueError(
+                f"{'nearly ' * some}every replicate failed; {label} failed with "
+                f"{text.splitlines()[0]}"
+            )
+        check_names(self.simulation, self.users_measures)
+
+    def summary(self) -> pd.DataFrame:
+        """Its column types are those that `pandas.read_csv` gives for summary.csv."""
+        levels = any(row.at is not None for rows in self.rows.values() for row in rows)
+        lines = []
+        for setting, rows in self.rows.items():
+            given = self.simulation.described(setting)
+            troubles = dict(zip(("failures", "warnings"), self.troubles[setting], strict=True))
+            lines += [
+                {
+                    **given,
+                    "component": row.component or np.nan,
+                    "true_eigenvalue": setting.true_eigenvalue(row.component),
+                    "statistic": row.name,
+                    **({"at": np.nan if row.at is None else row.at} if levels else {}),
+                    "estimate": row.estimate.value,
+                    "mcse": row.estimate.error,
+                    "theory": row.theory.value if row.theory else np.nan,
+                    "theory_type": row.theory.type if row.theory else np.nan,
+                    "replicates": row.replicates,
+                    "engine": setting.engine,
+                    **(troubles if self.simulation.calls_users_code else {}),
+                }
+                for row in rows
+            ]
+        return pd.DataFrame(lines)
+
+    def timings_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.timings)
+
+    def replicates(self, setting: Setting, measures: Measures) -> Iterator[pd.DataFrame]:
+        """One setting's rows in pieces, with the same columns and categories as every other's."""
+        worked = measures.worked
+        numbers = 1 + (np.arange(measures.count) if worked is None else np.flatnonzero(worked))
+        width = max([1, *(measures.width(name) for name in self.listed if name in measures)])
+        step = PIECE_ROWS // width
+        for piece in (slice(at, at + step) for at in range(0, len(numbers), step)):
+            count = len(numbers[piece])
+            columns = self._constants(setting, count * width)
+            columns["replicate"] = numbers[piece].repeat(width)
+            if self.by_component:
+                columns["component"] = np.tile(np.arange(1, width + 1), count)
+            for name in self.listed:
+                values = measures[name][piece] if name in measures else np.full(count, np.nan)
+                spread = kept.widened(values, width).ravel() if values.ndim == 2 else None
+                columns[name] = values.repeat(width) if spread is None else spread
+            yield pd.DataFrame(columns, copy=False)
+
+    def _constants(self, setting: Setting, rows: int) -> dict[str, Any]:
+        simulation = self.simulation
+        columns: dict[str, Any] = {}
+        constants = simulation.described(setting) | {"engine": setting.engine}
+        if simulation.has_several_counts:
+            constants["replicates"] = setting.replicates
+        texts = {"engine", *(each.name for each in simulation.columns if each.type is str)}
+        for name, value in constants.items():
+            if name in texts:
+                labels = simulation.labels[name]
+                codes = np.full(rows, labels.index(value) if value in labels else -1, np.int16)
+                columns[name] = pd.Categorical.from_codes(codes, pd.Index(labels), validate=False)
+            else:
+                columns[name] = np.full(rows, value)
+        return columns
 
 
-def replicate_frames(
-    experiment: Simulation, setting: Setting, draws: Draws
-) -> Iterator[pd.DataFrame]:
-    """One setting's rows in pieces, with the same columns and categories as every other's."""
-    step = PIECE_ROWS // setting.components
-    numbers = 1 + np.flatnonzero(~draws.get("failed", np.zeros(setting.replicates, dtype=bool)))
-    for start in range(0, len(numbers), step):
-        piece = only(draws, slice(start, start + step))
-        yield _piece(experiment, setting, piece, numbers[start : start + step])
-
-
-def _piece(
-    experiment: Simulation, setting: Setting, draws: Draws, numbers: np.ndarray
-) -> pd.DataFrame:
-    values = experiment.replicate_columns(draws)
-    by_component = any(column.ndim == 2 for column in values.values())
-    each = setting.components if by_component else 1
-    rows = len(numbers) * each
-    constants = {**parameters(experiment, setting), "engine": setting.engine}
-    if len(experiment.replicates) > 1:
-        constants["replicates"] = setting.replicates
-    columns: dict[str, Any] = {}
-    for name, value in constants.items():
-        if isinstance(value, str):
-            labels = experiment.labels[name]
-            codes = np.full(rows, labels.index(value), dtype=np.int16)
-            columns[name] = pd.Categorical.from_codes(codes, pd.Index(labels), validate=False)
-        else:
-            columns[name] = np.full(rows, value)
-    columns["replicate"] = numbers.repeat(each)
-    if by_component:
-        columns["component"] = np.tile(np.arange(1, each + 1), len(numbers))
-    for name, column in values.items():
-        columns[name] = column.ravel() if column.ndim == 2 else column.repeat(each)
-    return pd.DataFrame(columns, copy=False)
+def _merge(names: list[str], more: Iterable[str]) -> None:
+    """Adds each new name just after the one that it follows in `more`."""
+    place = len(names)
+    for name in more:
+        if name not in names:
+            names.insert(place, name)
+        place = names.index(name) + 1

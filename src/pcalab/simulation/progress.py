@@ -28,7 +28,7 @@ class Progress:
 
     def over(self, blocks: list[Block], results: Iterable[T]) -> Iterator[T]:
         for block, result in zip(blocks, results, strict=True):
-            self._bar.update(block.seconds if self._bar.total else block.size)
+            self._bar.update(block.seconds if self._bar.total else len(block.numbers))
             yield result
 
     def __enter__(self) -> Self:

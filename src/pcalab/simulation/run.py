@@ -1,88 +1,118 @@
-"""An experiment's draws and statistics, from blocks that are made or looked up as needed."""
+"""A simulation's outcomes, from blocks that are drawn or looked up as they are needed."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from pcalab.sampling.methods import Method
+from pcalab import montecarlo
 from pcalab.sampling.setting import Setting
-from pcalab.simulation.blocks import Block, blocks_of, joined
+from pcalab.simulation import draws as kept
+from pcalab.simulation.blocks import Block, Group
+from pcalab.simulation.draws import Draws, joined
 from pcalab.simulation.simulation import Simulation
-from pcalab.simulation.statistics import Draws, Statistic
-
-# A standard error from fewer replicates is too rough to stop on.
-FEWEST_FOR_PRECISION = 100
+from pcalab.simulation.statistics import Row
+from pcalab.simulation.summary import Measures, summarise, with_stated_theory
 
 
 class Outcome(NamedTuple):
     # Under `precision`, with the number of replicates that it took.
     setting: Setting
     draws: Draws
-    statistics: list[Statistic]
+    measures: Measures
+    rows: list[Row]
+
+    @property
+    def failure(self) -> tuple[str, str] | None:
+        """The first: the label of the function, and its message and traceback."""
+        if kept.ERROR not in self.draws:
+            return None
+        role, _, text = self.draws[kept.ERROR].tolist()
+        return self.setting.functions[role].label, text
 
 
 @dataclass(frozen=True)
 class Run:
-    experiment: Simulation
-    seed: int
-    # The draws of some blocks of one setting, in their order.
-    fetch: Callable[[list[Block]], Iterable[Draws]]
+    simulation: Simulation
+    # For each block in turn, the draws of each of its settings.
+    fetch: Callable[[list[Block]], Iterable[list[Draws]]]
 
-    def draws(self, setting: Setting) -> Draws:
-        return joined(
-            self.fetch(list(blocks_of(self.experiment, setting, self.seed))), setting.replicates
-        )
+    def outcomes(self) -> Iterator[list[Outcome]]:
+        """A group at a time, so that memory need not grow with the grid."""
+        for group in self.simulation.groups:
+            count, draws = self.settled(group)
+            yield outcomes_of(self.simulation, group, count, draws)
 
-    def outcomes(self) -> Iterator[Outcome]:
-        """In the grid's order, holding the draws of at most one paired group at a time."""
-        for group in paired_groups(self.experiment):
-            baseline = None
-            for setting, draws in self.drawn(group):
-                yield Outcome(setting, draws, self.experiment.summarise(setting, draws, baseline))
-                baseline = baseline or (draws if len(group) > 1 else None)
-                del draws
+    def draws(self, group: Group, count: int, start: int = 0) -> list[Draws]:
+        by_block = list(self.fetch(list(group.blocks(start, count))))
+        return [joined(parts, count - start) for parts in zip(*by_block, strict=True)]
 
-    def drawn(self, group: list[Setting]) -> Iterable[tuple[Setting, Draws]]:
-        if self.experiment.precision:
-            return self.settled(group)
-        return ((each, self.draws(each)) for each in group)
-
-    def settled(self, group: list[Setting]) -> list[tuple[Setting, Draws]]:
-        """Takes blocks in order until each of the methods has reached `precision`."""
-        parts: list[list[Draws]] = [[] for _ in group]
-        checked = 0
-        for blocks in zip(
-            *(blocks_of(self.experiment, each, self.seed) for each in group), strict=True
-        ):
-            for found, block in zip(parts, blocks, strict=True):
-                found.extend(self.fetch([block]))
-            count = min(blocks[0].start + blocks[0].size, group[0].replicates)
-            # Looking only when the count has grown by a tenth keeps the cost of looking linear.
-            if count >= max(FEWEST_FOR_PRECISION, 1.1 * checked):
-                checked, parts = count, [[joined(found, count)] for found in parts]
-                if all(
-                    self._precise(each, found[0], count)
-                    for each, found in zip(group, parts, strict=True)
-                ):
-                    break
-        return [
-            (replace(each, replicates=count), joined(found, count))
-            for each, found in zip(group, parts, strict=True)
-        ]
-
-    def _precise(self, setting: Setting, draws: Draws, count: int) -> bool:
-        if "failed" in draws and np.sum(~draws["failed"]) < 2:
-            return True  # hopeless, and the report says so
-        error, precision = self.experiment.headline_error(setting, draws), self.experiment.precision
-        assert precision
-        # An event that has not happened yet may still have a chance of about 1/count.
-        return (error or 1 / count) <= precision
+    def settled(self, group: Group) -> tuple[int, list[Draws]]:
+        """All of its replicates or, under `precision`, enough for each of its methods."""
+        if not self.simulation.config.precision:
+            return group.replicates, self.draws(group, group.replicates)
+        done = 0
+        draws: list[Draws] = [{} for _ in group.settings]
+        for count in group.checkpoints():
+            more = zip(draws, self.draws(group, count, done), strict=True)
+            done, draws = count, [joined(filter(None, pair), count) for pair in more]
+            outcomes = outcomes_of(self.simulation, group, count, draws, only_for_precision=True)
+            if not any(
+                imprecise(self.simulation, each.rows, each.measures.users) for each in outcomes
+            ):
+                break
+        return done, draws
 
 
-def paired_groups(experiment: Simulation) -> list[list[Setting]]:
-    """Settings that differ in the method alone, and so share their samples."""
-    groups = groupby(experiment.settings, lambda setting: replace(setting, method=Method()))
-    return [list(members) for _, members in groups]
+def outcomes_of(
+    simulation: Simulation,
+    group: Group,
+    count: int,
+    draws: list[Draws],
+    only_for_precision: bool = False,
+) -> list[Outcome]:
+    _check_same_samples(group, draws)
+    outcomes: list[Outcome] = []
+    for planned, its in zip(group.settings, draws, strict=True):
+        setting = replace(planned, replicates=count)
+        measures = Measures.of(simulation, setting, its)
+        baseline = outcomes[0].measures if outcomes else None
+        statistics = simulation.statistics(measures.users)
+        if only_for_precision:
+            statistics = [
+                each for each in statistics if each.name in simulation.precision(statistics)
+            ]
+        rows = summarise(statistics, setting, measures, baseline)
+        if not only_for_precision:
+            rows = with_stated_theory(simulation, setting, rows, statistics)
+        if kept.FAILED in its:
+            rate = montecarlo.mean(its[kept.FAILED])
+            rows.append(Row("failure_rate", None, rate, replicates=measures.count))
+        outcomes.append(Outcome(setting, its, measures, rows))
+    return outcomes
+
+
+def imprecise(simulation: Simulation, rows: list[Row], users_measures: Iterable[str]) -> bool:
+    """A plain `precision` is for the first component; a named one, for all rows of that name."""
+    wanted = simulation.precision(simulation.statistics(users_measures))
+    named = isinstance(simulation.config.precision, dict)
+    for row in rows:
+        if row.name in wanted and (named or (row.component or 1) == 1):
+            # An event that has not happened yet may still have a chance of about 1/count.
+            error = row.estimate.error or 1 / row.replicates
+            if not error <= wanted[row.name] and row.replicates >= 2:
+                return True
+    return False
+
+
+def _check_same_samples(group: Group, draws: list[Draws]) -> None:
+    """A method that was added later had its samples generated anew."""
+    sums = [each[kept.CHECKSUM] for each in draws if kept.CHECKSUM in each]
+    for other in sums[1:]:
+        if not np.all(np.isclose(other, sums[0], rtol=1e-6) | np.isnan(other + sums[0])):
+            generate = group.settings[0].functions["generate"]
+            raise ValueError(
+                f"generate: {generate.label} gave other samples when it was called again, so the "
+                "methods cannot be paired; take all its randomness from a parameter rng"
+            )

@@ -11,35 +11,44 @@ from typing import Any
 import pandas as pd
 
 from pcalab.config.data import ReadingConfig
-from pcalab.config.messages import ConfigError, validated
-from pcalab.sampling.setting import Setting
-from pcalab.simulation import frames
-from pcalab.simulation.blocks import Block, blocks_of, one_blas_thread
+from pcalab.config.messages import ConfigError, blaming_config, validated
+from pcalab.report.tables import Pivot
+from pcalab.simulation.blocks import Block, Group, one_blas_thread
+from pcalab.simulation.cache import Cache
+from pcalab.simulation.draws import Draws
+from pcalab.simulation.frames import Tally
 from pcalab.simulation.progress import Progress
-from pcalab.simulation.run import Run
+from pcalab.simulation.run import Outcome, Run
 from pcalab.simulation.simulation import Simulation
-from pcalab.simulation.statistics import Draws
-from pcalab.study.config import DEFAULT_SEED, experiment_from
+from pcalab.simulation.trial import try_out
+from pcalab.study.config import DEFAULT_SEED, entry_from
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`summary` is summary.csv and `replicates` is replicates.parquet, as data frames."""
+    """The result files of a simulation, as data frames."""
 
     summary: pd.DataFrame
-    # The first traceback of each of the user's functions that failed.
+    # The first traceback of each of the user's functions that failed, and some of the warnings.
     errors: dict[str, str]
-    _experiment: Simulation = field(repr=False)
-    _draws: dict[Setting, Draws] = field(repr=False)
+    warnings: list[str]
+    _tally: Tally = field(repr=False)
+    _outcomes: list[Outcome] = field(repr=False)
 
     @cached_property
     def replicates(self) -> pd.DataFrame:
-        parts = [
-            part
-            for each in self._draws.items()
-            for part in frames.replicate_frames(self._experiment, *each)
-        ]
-        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+        pieces = (self._tally.replicates(each.setting, each.measures) for each in self._outcomes)
+        return pd.concat([piece for some in pieces for piece in some], ignore_index=True)
+
+    @cached_property
+    def timings(self) -> pd.DataFrame:
+        return self._tally.timings_frame()
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        simulation, rows = self._tally.simulation, self._tally.rows
+        tables = simulation.config.tables.items()
+        return {name: Pivot.of(simulation, rows, table).frame() for name, table in tables}
 
 
 def simulate(kind: str, *, cores: int | None = None, **keys: Any) -> Result:
@@ -47,41 +56,43 @@ def simulate(kind: str, *, cores: int | None = None, **keys: Any) -> Result:
 
     `cores` caps the threads used (by default, all); it never changes the result.
     """
-    given = {key: value for key, value in keys.items() if value is not None}
-    experiment = experiment_from({"kind": kind, **given}, "simulate", Path.cwd())
-    if not isinstance(experiment, Simulation):
+    given = {"kind": kind} | {key: value for key, value in keys.items() if value is not None}
+    simulation = entry_from(kind, given, DEFAULT_SEED, "simulate", Path.cwd()).simulation
+    if not simulation:
         raise ConfigError(f"simulate: kind: found {kind!r}, which is not a simulation")
     if cores is not None and (not isinstance(cores, int) or cores < 1):
         raise ConfigError(f"simulate: cores: found {cores!r}; expected a whole number from 1")
-    seed = DEFAULT_SEED if experiment.seed is None else experiment.seed
-    try:
-        experiment.try_inputs()
-    except ValueError as error:
-        raise ConfigError(f"simulate: {error}") from None
-    planned = (block for each in experiment.settings for block in blocks_of(experiment, each, seed))
-    progress = Progress(
-        experiment.kind, None if experiment.precision else sum(block.seconds for block in planned)
+    tally = Tally(simulation)
+    with blaming_config("simulate"), one_blas_thread():
+        outcomes = _outcomes(simulation, cores or _usable_cores())
+        for outcome in outcomes:
+            tally.add(outcome)
+        tally.check()
+    return Result(tally.summary(), tally.errors, tally.warnings, tally, outcomes)
+
+
+def _outcomes(simulation: Simulation, cores: int) -> list[Outcome]:
+    tried = Cache(None, writes=False)
+    try_out(simulation, tried)
+    seconds = (
+        sum(block.seconds for group in simulation.groups for block in group.blocks())
+        if not simulation.config.precision
+        else None
     )
-    pool = ThreadPoolExecutor(cores := cores or _usable_cores())
+    progress, pool = Progress(simulation.config.kind, seconds), ThreadPoolExecutor(cores)
 
-    def fetch(blocks: list[Block]) -> Iterator[Draws]:
-        threaded = min(cores, len(blocks)) > 1 and _gains_from_threads(blocks[0].setting)
-        return progress.over(
-            blocks, pool.map(Block.draw, blocks) if threaded else map(Block.draw, blocks)
-        )
+    def draw(block: Block) -> list[Draws]:
+        return tried.get(block, keep=False) if block.group.calls_users_code else block.draw()
+
+    def fetch(blocks: list[Block]) -> Iterator[list[Draws]]:
+        threaded = min(cores, len(blocks)) > 1 and _gains_from_threads(blocks[0].group)
+        return progress.over(blocks, pool.map(draw, blocks) if threaded else map(draw, blocks))
 
     try:
-        with one_blas_thread(), progress:
-            outcomes = list(Run(experiment, seed, fetch).outcomes())
+        with progress:
+            return [each for group in Run(simulation, fetch).outcomes() for each in group]
     finally:
         pool.shutdown(cancel_futures=True)
-    summary = frames.summary_frame(experiment, {each.setting: each.statistics for each in outcomes})
-    errors = {
-        each.setting.user_label: str(each.draws["error"][0])
-        for each in outcomes[::-1]
-        if len(each.draws.get("error", ()))
-    }
-    return Result(summary, errors, experiment, {each.setting: each.draws for each in outcomes})
 
 
 def read_table(path: str | os.PathLike[str], **keys: Any) -> pd.DataFrame:
@@ -106,10 +117,11 @@ def read_table(path: str | os.PathLike[str], **keys: Any) -> pd.DataFrame:
     return frame
 
 
-def _gains_from_threads(setting: Setting) -> bool:
+def _gains_from_threads(group: Group) -> bool:
     """Threads only queue for the interpreter where the work is many small NumPy calls."""
-    if setting.user_label:
+    if group.calls_users_code:
         return False  # it may not be safe in threads
+    setting = group.settings[0]
     one_vector = setting.samples == 1
     return setting.engine == "dense" and (one_vector or setting.samples * setting.dimension > 2e4)
 

@@ -9,10 +9,12 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from pcalab.config.keys import Config, ExperimentConfig, FilePath, Seed, Title, spelt, suggestion
-from pcalab.config.messages import ConfigError, validated
+from pcalab.config.messages import ConfigError, blaming_config, validated
+from pcalab.config.simulation import SimulationConfig
 from pcalab.config.sources import Base
 from pcalab.config.yaml import parsed
-from pcalab.kinds import KINDS
+from pcalab.kinds import KINDS, SIMULATIONS
+from pcalab.simulation.simulation import Simulation
 from pcalab.tables.text import FileError, read_text
 
 DEFAULT_SEED = 0
@@ -56,8 +58,9 @@ class Entry:
 
     name: str
     written: dict[str, Any]
-    experiment: ExperimentConfig
+    config: ExperimentConfig
     seed: int
+    simulation: Simulation | None = None
 
 
 @dataclass(frozen=True)
@@ -82,16 +85,28 @@ def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
     folder = path.absolute().parent
     keys = validated(StudyConfig, written, source, folder)
     _check_names([str(name) for name in keys.experiments], source)
-    entries = []
-    for name, given in keys.experiments.items():
-        experiment = experiment_from(
-            given, f"{source}: experiment {str(name)!r}", folder, keys.mirror
+    entries = [
+        entry_from(
+            str(name), given, keys.seed, f"{source}: experiment {str(name)!r}", folder, keys.mirror
         )
-        seed = getattr(experiment, "seed", None)
-        entries.append(Entry(str(name), given, experiment, keys.seed if seed is None else seed))
-    if "seed" in changed and all(getattr(e.experiment, "seed", 0) is not None for e in entries):
+        for name, given in keys.experiments.items()
+    ]
+    if "seed" in changed and all(getattr(each.config, "seed", 0) is not None for each in entries):
         raise ConfigError(f"{source}: seed: would change nothing, as no experiment takes it over")
     return Study(keys.title, folder, keys.mirror, keys.output, entries)
+
+
+def entry_from(
+    name: str, given: Any, seed: int, source: str, folder: Path, mirror: str | None = None
+) -> Entry:
+    """`seed` is the study's."""
+    config = experiment_from(given, source, folder, mirror)
+    if not isinstance(config, SimulationConfig):
+        return Entry(name, given, config, seed)
+    seed = seed if config.seed is None else config.seed
+    with blaming_config(source):
+        simulation = Simulation(SIMULATIONS[config.kind], config, seed, folder)
+    return Entry(name, given, config, seed, simulation)
 
 
 def experiment_from(

@@ -10,8 +10,8 @@ from pcalab import montecarlo
 from pcalab.montecarlo import Estimate
 from pcalab.sampling import banded, reduced
 from pcalab.sampling.covariances import Covariance
-from pcalab.sampling.distributions import Distribution
-from pcalab.sampling.setting import Components, Setting
+from pcalab.sampling.reduced import Components
+from pcalab.sampling.setting import Setting
 
 # Each simulation draws about this many rows of the reduced model: a thirtieth of a second.
 ROWS_DRAWN = 500_000
@@ -38,8 +38,6 @@ def draw(p: int, n: float, spike: float, seed: int = 0) -> Components:
         samples=int(n),
         dimension=p,
         covariance=Covariance.of("spikes", [spike]),
-        distribution=Distribution(),
-        replicates=0,
     )
     # Half the usual corner gives five digits, which is more than the simulation can use.
     rows = min(banded.size(setting.m, p, 1), 4 + banded.corner_size(setting.m, p, 1, 1) // 2)

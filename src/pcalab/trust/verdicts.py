@@ -60,6 +60,8 @@ class Judgement:
     outlier: int | None = None
     # For each judged component, how many independent rows the table is worth.
     effective_rows: list[float] = field(default_factory=list)
+    # How many leading components the tests set above noise.
+    above_noise: int = 0
 
     @property
     def stable_blocks(self) -> list[range]:
@@ -91,12 +93,14 @@ def judge_table(
     estimator = _estimator(factors, count, dependent)
     tests = NoiseTests(factors, count, ["flips", "shifts"] if dependent else ["flips"])
     del factors  # as large as the table, like the tests' residual and their scrambled copy
-    verdicts = _verdicts(estimator, count, tests.above_noise(), p, target)
+    real = tests.above_noise()
+    verdicts = _verdicts(estimator, count, real, p, target)
     # A subspace stands or falls whole.
     while 0 < sound < count and verdicts[sound].block == verdicts[sound - 1].block:
         sound -= 1
     verdicts[sound:] = [Verdict("unresolved", reason="outlier")] * (count - sound)
-    return Judgement(verdicts, outlier, list(n / np.diag(estimator.fluctuation.inflation)[:count]))
+    effective_rows = list(n / np.diag(estimator.fluctuation.inflation)[:count])
+    return Judgement(verdicts, outlier, effective_rows, min(real, sound))
 
 
 def judge_matrix(matrix: np.ndarray, samples: int, target: float = 0.9) -> Judgement:
@@ -107,7 +111,8 @@ def judge_matrix(matrix: np.ndarray, samples: int, target: float = 0.9) -> Judge
         reason = "few_rows" if samples < guards.FEWEST_ROWS else "rank"
         return Judgement([Verdict("unresolved", reason=reason)] * count)
     real = NoiseTests(factors, count, ["gaussian"]).above_noise()
-    return Judgement(_verdicts(_estimator(factors, count, False), count, real, len(matrix), target))
+    verdicts = _verdicts(_estimator(factors, count, False), count, real, len(matrix), target)
+    return Judgement(verdicts, above_noise=real)
 
 
 def _estimator(factors: Factors, count: int, dependent: bool) -> Estimator:

@@ -1,15 +1,19 @@
 """Figures and facts for `eigenvalue_spread`."""
 
+from typing import Any
+
 import numpy as np
 
 from pcalab.report import draw, spiked, text
 from pcalab.report.content import Content
-from pcalab.report.grid import ASPECT_RATIO, STRENGTH, spread
+from pcalab.report.grid import Point, spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, GREEN, GUIDE, ORANGE, THEORY
+from pcalab.report.sweep import Figure, Look, sweep
 from pcalab.sampling.setting import Setting
 from pcalab.simulation import expectations
+from pcalab.simulation.grid import SIZES
 from pcalab.theory import marchenko_pastur, tracy_widom
 
 
@@ -19,15 +23,18 @@ def build(results: Results) -> Content:
     content = Content(cover=("histogram", len(examples) // 2))
     content.add("scree", _scree(results, examples), examples)
     content.add("histogram", _histogram(results, examples), examples)
-    if results.grid.sweeps(settings, ASPECT_RATIO):
+    x, by_ratio = results.grid.main_axis(settings), results.grid.sweeps(settings, "aspect_ratio")
+    if by_ratio:
         content.add("edges", *_edges(results))
+    if len(settings) > 1 and x != "spike_1" and not (by_ratio and x in SIZES):
+        content.add("extremes", *sweep(results.grid, _extremes(results), "Eigenvalue", Look()))
     hidden = [each for each in settings if expectations.is_hidden(each, 1)]
     white = [each for each in hidden if each.spectrum.is_white]
     if white:
         content.add("tracy-widom", _tracy_widom(results, spread(white, 4)), spread(white, 4))
     spikes = [each for each in settings if spiked.spike_components(each)]
     if strong := [each for each in spikes if not each.spectrum.is_white]:
-        groups = results.grid.groups(spikes, STRENGTH).values()
+        groups = spiked.by_strength(results, spikes)
         spikes = [each for group in groups if not group[-1].spectrum.is_white for each in group]
         content.add("spikes", *_spikes(results, spikes))
         content.cover = ("spikes", 0) if len(strong) > 2 else content.cover
@@ -49,7 +56,7 @@ def build(results: Results) -> Content:
 def _scree(results: Results, settings: list[Setting]) -> Sheet:
     sheet = Sheet(list(map(results.grid.describe, settings)), "Component", "Eigenvalue")
     for axes, setting in zip(sheet.axes, settings, strict=True):
-        spectra, p = results.draws(setting)["spectrum"], setting.dimension
+        spectra, p = results.examples(setting), setting.dimension
         # Past the rank all are zero; a few of those, or the rest would be squeezed out of sight.
         places = np.arange(1, min(p, 10 * setting.rank) + 1)
         low, middle, high = np.pad(
@@ -69,7 +76,7 @@ def _scree(results: Results, settings: list[Setting]) -> Sheet:
 def _histogram(results: Results, settings: list[Setting]) -> Sheet:
     sheet = Sheet(list(map(results.grid.describe, settings)), "Sample eigenvalue", "Density")
     for axes, setting in zip(sheet.axes, settings, strict=True):
-        spectra, noise = results.draws(setting)["spectrum"], expectations.bulk_noise(setting)
+        spectra, noise = results.examples(setting), expectations.bulk_noise(setting)
         values = spectra[spectra > 0] if spectra.any() else spectra.ravel()
         bottom, top = np.array(marchenko_pastur.edges(setting.gamma)) * (noise or 0)
         # A far spike, or a heavy tail, would squeeze the bulk into one bar.
@@ -106,23 +113,31 @@ def _histogram(results: Results, settings: list[Setting]) -> Sheet:
     return sheet
 
 
-def _edges(results: Results) -> tuple[Sheet, list[Setting]]:
-    layout = results.grid.layout(results.settings, ASPECT_RATIO, coloured=False)
-    sheet = draw.sweep_sheet(results.grid, layout, "Eigenvalue")
-    extremes = {"Largest": "largest_mean", "Smallest non-zero": "smallest_mean"}
-    for axes, lines in zip(sheet.axes, layout.panels.values(), strict=True):
-        line = lines[""]
-        x = draw.positions(layout, line)
-        for series, (label, name) in enumerate(extremes.items()):
-            draw.points(axes, x, [results.get(each, name) for each in line], series, label)
-        if len(noises := set(map(expectations.noise, line))) == 1 and (noise := noises.pop()):
-            ratios = np.geomspace(x[0], x[-1], 200)
-            gammas = np.exp(np.interp(np.log(ratios), np.log(x), np.log([s.gamma for s in line])))
-            edges = noise * np.array([marchenko_pastur.edges(gamma) for gamma in gammas])
-            axes.plot(ratios, edges, label="Marchenko-Pastur edges", **THEORY)
-            axes.axhline(noise, label="True noise variance", **GUIDE)
-    draw.same_range(sheet)
-    return sheet, layout.settings
+def _extremes(results: Results) -> list[Point]:
+    labels = {"largest_mean": "Largest", "smallest_mean": "Smallest non-zero"}
+    return [each for name, label in labels.items() for each in results.points(name, None, label)]
+
+
+def _edges(results: Results) -> Figure:
+    noises = set(map(expectations.noise, results.settings))
+    noise = noises.pop() if len(noises) == 1 else None
+    guide = (noise, "True noise variance") if noise else None
+    look = Look(x="aspect_ratio", guide=guide, curve=_edge, theory_label="Marchenko-Pastur edges")
+    points = [
+        each if expectations.noise(each.setting) else each._replace(theory=None)
+        for each in _extremes(results)
+    ]
+    return sweep(results.grid, points, "Eigenvalue", look)
+
+
+def _edge(line: list[Point], x: str) -> tuple[Any, Any]:
+    settings = [each.setting for each in line]
+    if len(noises := set(map(expectations.noise, settings))) > 1 or not (noise := noises.pop()):
+        return [], []
+    logs = np.log([(each.aspect_ratio, each.gamma) for each in settings]).T
+    steps = np.linspace(logs[0, 0], logs[0, -1], 200)
+    edges = np.array([marchenko_pastur.edges(gamma) for gamma in np.exp(np.interp(steps, *logs))])
+    return np.exp(steps), noise * edges[:, int(line[0].statistic == "Largest")]
 
 
 def _tracy_widom(results: Results, settings: list[Setting]) -> Sheet:
@@ -132,7 +147,7 @@ def _tracy_widom(results: Results, settings: list[Setting]) -> Sheet:
     density = np.gradient(tracy_widom.cdf(x), x)
     for axes, setting in zip(sheet.axes, settings, strict=True):
         centre, scale = expectations.tracy_widom_scaling(setting)
-        values = (results.draws(setting)["leading"][:, 0] - centre) / scale
+        values = (results.worked(setting, "largest") - centre) / scale
         draw.histogram(axes, values, min(-5.5, values.min()), max(4, np.quantile(values, 0.99)))
         axes.plot(x, density, label="Tracy-Widom", **THEORY)
         axes.axvline(tracy_widom.QUANTILE_95, color=ORANGE, lw=1.2, label="Its 95% point")

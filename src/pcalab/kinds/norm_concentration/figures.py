@@ -1,6 +1,5 @@
 """Figures and facts for `norm_concentration`."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +9,16 @@ from pcalab import montecarlo
 from pcalab.montecarlo import Estimate
 from pcalab.report import draw
 from pcalab.report.content import Content
-from pcalab.report.grid import DIMENSION, Lines, spread
+from pcalab.report.grid import spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, GUIDE, ORANGE, THEORY
+from pcalab.report.sweep import Look, sweep
 from pcalab.sampling.setting import Setting
 from pcalab.theory import norms
 
-X = replace(DIMENSION, label="Dimension d")
+X = "dimension"
+Lines = dict[str, list[Setting]]
 MOMENTS = {
     "squared_norm_mean": "Mean",
     "squared_norm_second_moment": "Second moment",
@@ -62,6 +63,10 @@ def build(results: Results) -> Content:
             _add_rate(sheet)
             content.add("ratio", sheet, settings)
             content.cover = ("ratio", 0) if len(lines) > 1 else content.cover
+    if len(lines) > 1 and results.grid.main_axis(results.settings) != X:
+        points = results.points("norm_ratio")
+        content.add("spread", *sweep(results.grid, points, "Relative spread of the length", Look()))
+        content.cover = ("spread", 0)
     return content
 
 
@@ -70,7 +75,7 @@ def _samples(results: Results, settings: list[Setting]) -> Sheet:
         list(map(results.grid.describe, settings)), "Coordinate 1", "Coordinate 2", small=True
     )
     for axes, setting in zip(sheet.axes, settings, strict=True):
-        points = results.draws(setting)["point"]
+        points = results.examples(setting)
         _cloud(axes, points, 1.35 * np.quantile(np.abs(points), 0.99) or 1)
     return sheet
 
@@ -79,7 +84,7 @@ def _shell(results: Results, settings: list[Setting]) -> Sheet:
     sheet = Sheet(list(map(results.grid.describe, settings)), small=True)
     turn = np.linspace(0, 2 * np.pi, 200)
     for axes, setting in zip(sheet.axes, settings, strict=True):
-        x, y = results.draws(setting)["point"].T
+        x, y = results.examples(setting).T
         radius, bearing = _relative_lengths(results, setting)[: len(x)], np.arctan2(y, x)
         _cloud(axes, np.column_stack([np.cos(bearing), np.sin(bearing)]) * radius[:, None], 2.3)
         axes.plot(np.cos(turn), np.sin(turn), color=ORANGE, lw=0.9, zorder=1.9)
@@ -107,7 +112,7 @@ def _lengths(results: Results, settings: list[Setting]) -> Sheet:
 
 
 def _relative_lengths(results: Results, setting: Setting) -> np.ndarray:
-    return np.sqrt(results.draws(setting)["squared_norm"] / setting.spectrum.trace())
+    return np.sqrt(results.worked(setting, "squared_norm") / setting.spectrum.trace())
 
 
 def _against_dimension(
@@ -115,12 +120,12 @@ def _against_dimension(
 ) -> Sheet:
     settings = [each for line in lines.values() for each in line]
     titles = {k: v for k, v in titles.items() if any(results.value(s, k) > 0 for s in settings)}
-    sheet = Sheet(list(titles.values()), X.label, ylabel, small=True)
+    sheet = Sheet(list(titles.values()), "Dimension d", ylabel, small=True)
     for axes, name in zip(sheet.axes, titles, strict=True):
         for series, (label, line) in enumerate(lines.items()):
             # A length that never varies has no place on a logarithmic axis.
             if line := [each for each in line if results.value(each, name) > 0]:
-                x, found = list(map(X.value, line)), [results.get(each, name) for each in line]
+                x, found = [each.dimension for each in line], results.points(name, line)
                 draw.points(axes, x, found, series, label or "Simulation")
                 draw.theory(axes, x, found)
         draw.log_scale(axes.xaxis)
@@ -138,7 +143,7 @@ def _add_rate(sheet: Sheet) -> None:
 def _slopes(results: Results, groups: Lines) -> list[Slope]:
     slopes = []
     for label, line in groups.items():
-        x = list(map(X.value, line))
+        x = [each.dimension for each in line]
         for name in RATIOS:
             found = [results.get(each, name) for each in line]
             if len(line) > 1 and all(each.estimate.value > 0 for each in found):

@@ -1,37 +1,28 @@
 """Figures and facts for `principal_directions`."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from pcalab import montecarlo
 from pcalab.core.angles import angle_of
 from pcalab.report import draw, spiked
 from pcalab.report.content import Content
-from pcalab.report.grid import SAMPLES, STRENGTH, Layout, spread
-from pcalab.report.plots.methods import against_the_grid
+from pcalab.report.grid import Point, spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
-from pcalab.report.style import BLUE, COLOURS, GUIDE, ORANGE, THEORY
+from pcalab.report.style import BLUE, ORANGE, THEORY
+from pcalab.report.sweep import Look, sweep
+from pcalab.report.winners import Standings, gains
 from pcalab.sampling.setting import Setting
 from pcalab.simulation import expectations
-from pcalab.simulation.statistics import Statistic
 
 FAN_LINES = 100
 DRAWN_COMPONENTS = 3
-
-
-class Series(NamedTuple):
-    axes: Axes
-    colour: int
-    label: str
-    settings: list[Setting]
-    component: int
-    x: list[float]
+PLAIN = Look(never_x=["component"])
+SHARES = replace(PLAIN, limits=(-0.03, 1.03))
 
 
 def build(results: Results) -> Content:
@@ -45,11 +36,11 @@ def build(results: Results) -> Content:
     with_variances = [each for each in settings if np.isfinite(_bias(results, each))]
     content = Content(cover=("fan", len(examples) // 2))
     content.facts = {
-        "line": line if x is SAMPLES else None,
+        "line": line if x == "samples" else None,
         "rivals": [
             each for each in by_angle if each.samples == line[-1].samples and each not in line
         ],
-        "rival_factors": grid.factors(SAMPLES),
+        "rival_factors": grid.factors("samples"),
         "best": by_angle[0],
         "worst": by_angle[-1],
         "hidden": [each for each in settings if expectations.is_hidden(each, 1)],
@@ -66,15 +57,12 @@ def build(results: Results) -> Content:
         "most_biased": max(with_variances, key=lambda each: _bias(results, each), default=None),
     }
     content.add("fan", _fan(results, examples), examples)
-    layout = _layout(results, settings)
-    if x:
-        content.add("overlap", _overlap(results, layout), layout.settings)
-        content.add("angle", _angle(results, layout), layout.settings)
-    else:
+    if len(settings) > 1:
+        _add_overlap_and_angle(content, results)
+    if not x:
         content.add("angles", _angle_histograms(results, spread(settings, 6)), spread(settings, 6))
     if with_variances:
-        layout = _layout(results, with_variances)
-        content.add("bias", _bias_figure(results, layout), layout.settings)
+        _add_bias(content, results)
     _add_rate(content, results)
     _add_ties(content, results)
     _add_transition(content, results)
@@ -82,34 +70,16 @@ def build(results: Results) -> Content:
     return content
 
 
-def _layout(results: Results, settings: list[Setting]) -> Layout:
-    """Colour tells components apart where there are several, and else a factor of the grid."""
-    several = any(each.components > 1 for each in settings)
-    return results.grid.layout(settings, results.grid.main_axis(settings), coloured=not several)
-
-
-def _series(sheet: Sheet, layout: Layout) -> Iterator[Series]:
-    most = min(DRAWN_COMPONENTS, max(each.components for each in layout.settings))
-    labels = list(dict.fromkeys(label for lines in layout.panels.values() for label in lines))
-    for axes, lines in zip(sheet.axes, layout.panels.values(), strict=True):
-        for label, line in lines.items():
-            for k in range(1, most + 1):
-                if has := [each for each in line if each.components >= k]:
-                    name = f"Component {k}" if most > 1 else label or "Simulation"
-                    yield Series(
-                        axes, labels.index(label) + k - 1, name, has, k, draw.positions(layout, has)
-                    )
-
-
-def _found(results: Results, series: Series, name: str) -> list[Statistic]:
-    return [results.get(each, name, series.component) for each in series.settings]
+def _leading(results: Results, name: str, settings: list[Setting] | None = None) -> list[Point]:
+    points = results.points(name, settings)
+    return [each for each in points if (each.component or 1) <= DRAWN_COMPONENTS]
 
 
 def _fan(results: Results, settings: list[Setting]) -> Sheet:
     sheet = Sheet(list(map(results.grid.describe, settings)), small=True)
     for axes, setting in zip(sheet.axes, settings, strict=True):
         # Either side of the true direction is equally likely, so the sides simply alternate.
-        turn = np.radians(angle_of(results.draws(setting)["overlap"][:FAN_LINES, 0]))
+        turn = np.radians(angle_of(results.worked(setting, "overlap")[:FAN_LINES]))
         turn[::2] *= -1
         tips = np.column_stack([np.cos(turn), np.sin(turn)])
         rays = LineCollection(list(np.stack([-tips, tips], axis=1)), color=BLUE, alpha=0.3, lw=0.7)
@@ -121,61 +91,49 @@ def _fan(results: Results, settings: list[Setting]) -> Sheet:
     return sheet
 
 
-def _band(results: Results, series: Series, as_overlap: bool) -> None:
-    """For the first two colours, and once for a tie; more would run into mud."""
-    spectra = [each.spectrum for each in series.settings]
-    tied = series.component > 1 and not any(each.has_gap_after(1) for each in spectra)
-    if series.colour > 1 or tied:
-        return
-    ends = np.array(
-        [
-            [s.estimate.value for s in _found(results, series, name)]
-            for name in ("angle_q05", "angle_q95")
-        ]
+def _add_overlap_and_angle(content: Content, results: Results) -> None:
+    def banded(name: str, as_overlap: bool) -> list[Point]:
+        found = []
+        for point in _leading(results, name):
+            setting, k = point.setting, point.component
+            ends = np.array([results.value(setting, end, k) for end in ("angle_q05", "angle_q95")])
+            low, high = np.cos(np.radians(ends)) ** 2 if as_overlap else ends
+            # Tied components would repeat one band.
+            repeats = k != 1 and not setting.spectrum.has_gap_after(1)
+            found.append(point if repeats else point._replace(band=(low, high)))
+        return found
+
+    grid, look = results.grid, replace(SHARES, curve=_overlap_curve)
+    content.add(
+        "overlap", *sweep(grid, banded("overlap_mean", True), "Overlap, cos² of the angle", look)
     )
-    low, high = np.cos(np.radians(ends)) ** 2 if as_overlap else ends
-    series.axes.fill_between(series.x, low, high, color=COLOURS[series.colour], alpha=0.14, lw=0)
+    look = replace(PLAIN, limits=(0, 93), ticks=range(0, 91, 15))
+    content.add(
+        "angle", *sweep(grid, banded("angle_median", False), "Angle to the truth, degrees", look)
+    )
 
 
-def _overlap(results: Results, layout: Layout) -> Sheet:
-    sheet = draw.sweep_sheet(results.grid, layout, "Overlap, cos² of the angle")
-    for series in _series(sheet, layout):
-        found = _found(results, series, "overlap_mean")
-        _band(results, series, as_overlap=True)
-        draw.points(series.axes, series.x, found, series.colour, series.label)
-        first, last = series.settings[0], series.settings[-1]
-        if layout.x is SAMPLES and first.dimension == last.dimension and first != last:
-            # Between the grid's sizes too, so that the curve shows its threshold.
-            sizes = np.unique(np.geomspace(first.samples, last.samples, 80).round().astype(int))
-            values = [
-                expectations.overlap(replace(first, samples=int(n)), series.component)
-                for n in sizes
-            ]
-            draw.theory(
-                series.axes, list(sizes), [found[0]._replace(theory=each) for each in values]
-            )
-        else:
-            draw.theory(series.axes, series.x, found)
-        series.axes.set_ylim(-0.03, 1.03)
-    return sheet
-
-
-def _angle(results: Results, layout: Layout) -> Sheet:
-    sheet = draw.sweep_sheet(results.grid, layout, "Angle to the truth, degrees")
-    for series in _series(sheet, layout):
-        found = _found(results, series, "angle_median")
-        _band(results, series, as_overlap=False)
-        draw.points(series.axes, series.x, found, series.colour, series.label)
-        draw.theory(series.axes, series.x, found)
-        series.axes.set(ylim=(0, 93), yticks=[0, 15, 30, 45, 60, 75, 90])
-    return sheet
+def _overlap_curve(line: list[Point], x: str) -> tuple[Any, Any] | None:
+    """Between the grid's sizes too, so that the curve shows its threshold."""
+    first, last = line[0].setting, line[-1].setting
+    given = any(each.theory and each.theory.type == "stated" for each in line)
+    same = (
+        replace(first, samples=last.samples).data_key == replace(last, engine=first.engine).data_key
+    )
+    if x != "samples" or len(line) < 2 or not same or not first.has_theory or given:
+        return None
+    sizes = np.unique(np.geomspace(first.samples, last.samples, 80).round().astype(int)).tolist()
+    values = [
+        expectations.overlap(replace(first, samples=n), line[0].component or 1) for n in sizes
+    ]
+    return (sizes, [each.value if each else np.nan for each in values]) if any(values) else None
 
 
 def _angle_histograms(results: Results, settings: list[Setting]) -> Sheet:
     titles = list(map(results.grid.describe, settings))
     sheet = Sheet(titles, "Angle to the truth, degrees", "Density", small=True)
     for axes, setting in zip(sheet.axes, settings, strict=True):
-        found = angle_of(results.draws(setting)["overlap"][:, 0])
+        found = angle_of(results.worked(setting, "overlap"))
         draw.histogram(axes, found, found.min(), found.max())
         if median := results.get(setting, "angle_median", 1).theory:
             axes.axvline(median.value, label="Theory (median)", **THEORY)
@@ -186,59 +144,50 @@ def _bias(results: Results, setting: Setting) -> float:
     return results.value(setting, "eigenvalue_mean", 1) / setting.spectrum.eigenvalue(1)
 
 
-def _bias_figure(results: Results, layout: Layout) -> Sheet:
-    sheet = draw.sweep_sheet(results.grid, layout, "Sample ÷ true eigenvalue")
-    for series in _series(sheet, layout):
-        found = _found(results, series, "eigenvalue_mean")
-        truth = np.array(
-            [each.spectrum.eigenvalue(series.component) or np.nan for each in series.settings]
-        )
-        how: dict[str, Any] = {"joined": layout.x is not None, "unit": truth}
-        draw.points(series.axes, series.x, found, series.colour, series.label, **how)
-        draw.theory(series.axes, series.x, found, **how)
-    for axes in sheet.axes:
-        axes.axhline(1, label="No bias", **GUIDE)
-    draw.same_range(sheet)
-    return sheet
+def _add_bias(content: Content, results: Results) -> None:
+    points = [
+        each.in_units(truth)
+        for each in _leading(results, "eigenvalue_mean")
+        if (truth := each.setting.true_eigenvalue(each.component))
+    ]
+    look = replace(PLAIN, guide=(1, "No bias"))
+    content.add("bias", *sweep(results.grid, points, "Sample ÷ true eigenvalue", look))
 
 
 def _add_methods(content: Content, results: Results) -> None:
-    name = "subspace_overlap_difference"
-    if compared := [each for each in results.settings if np.isfinite(results.value(each, name))]:
-        content.add(
-            "methods",
-            *against_the_grid(results, results.settings, "subspace_overlap_mean", "Mean overlap"),
-        )
-        sheet, shown = against_the_grid(results, compared, name, "Gain in overlap")
-        # The baseline's settings are in the figure too, as its zero.
-        content.add(
-            "differences", sheet, results.settings if len(shown) == len(compared) else shown
-        )
-        content.facts["compared"] = sorted(compared, key=lambda each: results.value(each, name))
-        content.cover = ("methods", len(content.figures["methods"].axes) - 1)
+    name, grid = "subspace_overlap_difference", results.grid
+    if not (differences := sorted(results.points(name), key=lambda each: each.estimate.value)):
+        return
+    means = [each._replace(theory=None) for each in results.points("subspace_overlap_mean")]
+    content.add("methods", *sweep(grid, means, "Mean overlap", PLAIN))
+    look = replace(PLAIN, guide=(0, f"Equal to {results.simulation.labels['method'][0]}"))
+    sheet, _, note = sweep(grid, results.points(name), "Gain in overlap", look)
+    # The baseline's settings are in the figure too, as its zero.
+    content.add("differences", sheet, results.settings, note)
+    content.facts |= {
+        "compared": [each.setting for each in differences],
+        "standings": Standings.of(
+            results, "subspace_overlap", "overlap with the truth", higher=True
+        ),
+        "gains": gains(results, "subspace_overlap", "overlap"),
+    }
+    content.cover = ("methods", len(content.figures["methods"].axes) - 1)
 
 
 def _add_rate(content: Content, results: Results) -> None:
     """For lines of fixed p that get as far as the regime of Anderson's formula."""
     lines = [
         line
-        for line in results.grid.groups(results.settings, SAMPLES).values()
-        if len(line) > 1 and line[0].dimension == line[-1].dimension
+        for line in results.grid.sweeps(results.settings, "samples")
+        if len({each.dimension for each in line}) == 1
         if results.get(line[-1], "sine_rms", 1).theory
         and results.value(line[-1], "sine_rms", 1) > 0
     ]
     if not lines:
         return
-    layout = _layout(results, [each for line in lines for each in line])
-    sheet = draw.sweep_sheet(results.grid, layout, "Typical sine of the angle")
-    for series in _series(sheet, layout):
-        found = _found(results, series, "sine_rms")
-        draw.points(series.axes, series.x, found, series.colour, series.label)
-        draw.theory(series.axes, series.x, found, "Anderson's formula")
-        draw.log_scale(series.axes.xaxis, series.x)
-        draw.log_scale(series.axes.yaxis)
-    draw.same_range(sheet)
-    content.add("rate", sheet, layout.settings)
+    points = _leading(results, "sine_rms", [each for line in lines for each in line])
+    look = Look(x="samples", log="xy", theory_label="Anderson's formula")
+    content.add("rate", *sweep(results.grid, points, "Typical sine of the angle", look))
     settled = [line for line in lines if line[-2].samples >= 5 * line[-2].dimension]
     last, content.facts["rate_is_reached"] = (settled or lines)[0][-2:], bool(settled)
     estimates = [results.get(each, "sine_rms", 1).estimate for each in last]
@@ -255,24 +204,10 @@ def _add_ties(content: Content, results: Results) -> None:
     ]
     if not tied:
         return
-    layout = results.grid.layout(tied, results.grid.main_axis(tied), coloured=False)
-    titles = {
-        title or results.grid.describe(tied[0], ["covariance"]): lines
-        for title, lines in layout.panels.items()
-    }
-    sheet = draw.sweep_sheet(results.grid, replace(layout, panels=titles), "Overlap with the truth")
-    curves = [
-        ("Whole subspace", "subspace_overlap_mean", None),
-        ("First direction", "overlap_mean", 1),
-    ]
-    for axes, lines in zip(sheet.axes, layout.panels.values(), strict=True):
-        x = draw.positions(layout, lines[""])
-        for series, (label, name, k) in enumerate(curves):
-            found = [results.get(each, name, k) for each in lines[""]]
-            draw.points(axes, x, found, series, label, joined=layout.x is not None)
-            draw.theory(axes, x, found, joined=layout.x is not None)
-        axes.set_ylim(-0.03, 1.03)
-    content.add("ties", sheet, layout.settings)
+    whole = results.points("subspace_overlap_mean", tied, "Whole subspace")
+    first = [p for p in results.points("overlap_mean", tied, "First direction") if p.component == 1]
+    points = [each._replace(component=None) for each in (*whole, *first)]
+    content.add("ties", *sweep(results.grid, points, "Overlap with the truth", SHARES))
     content.facts["tie"] = max(tied, key=lambda each: results.value(each, "subspace_overlap_mean"))
     if len(tied) == len(results.settings):
         content.facts["all_tied"] = True
@@ -284,11 +219,13 @@ def _add_transition(content: Content, results: Results) -> None:
     single = [
         each for each in single if each.spectrum.multiplicity(1) == 1 or each.spectrum.is_white
     ]
-    if not (sweeps := results.grid.sweeps(single, STRENGTH, least=3)):
+    lines = spiked.by_strength(results, single) if single else []
+    sweeps = [line for line in lines if len({each.spectrum.eigenvalue(1) for each in line}) >= 3]
+    if not sweeps:
         return
     sheet, shown = spiked.against_strength(
         results,
-        [each for sweep in sweeps for each in sweep],
+        [each for line in sweeps for each in line],
         "overlap_mean",
         "Overlap, cos² of the angle",
         lambda limit: limit.overlap,
@@ -296,10 +233,10 @@ def _add_transition(content: Content, results: Results) -> None:
     for axes in sheet.axes:
         axes.set_ylim(-0.03, 1.03)
     content.add("transition", sheet, shown)
-    by_strength = results.grid.main_axis(results.settings) is STRENGTH
+    by_strength = results.grid.main_axis(results.settings) == "spike_1"
     if by_strength and all(each in shown and each.components == 1 for each in results.settings):
         content.facts["overlap_repeats"] = True
-    line = max(sweeps, key=lambda sweep: (len(sweep), sweep[0].dimension))
+    line = max(sweeps, key=lambda each: (len(each), each[0].dimension))
     below = [each for each in line if expectations.is_hidden(each, 1)]
     above = [each for each in line if each not in below]
     if below and above:

@@ -1,0 +1,163 @@
+"""Which method leads in each setting, judged by the paired differences; and that in words."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pcalab import montecarlo
+from pcalab.report import text
+from pcalab.report.grid import Factor, grouped
+from pcalab.report.results import Results
+from pcalab.sampling.setting import Setting
+
+# The chance that any method on the page is wrongly said to trail another.
+CHANCE = 0.05
+NAMED_WINNERS = 4
+
+
+class Contest(NamedTuple):
+    """The methods of one setting. `front` has the best, and those that it does not clearly beat."""
+
+    entrants: list[Setting]
+    front: list[Setting]
+    all_equal: bool
+
+    @property
+    def leaders(self) -> tuple[str, ...]:
+        return tuple(each.method.label for each in self.front if each.method)
+
+
+@dataclass(frozen=True)
+class Standings:
+    results: Results
+    contests: list[Contest]
+    # Such as "mean loss", and "lowest".
+    label: str
+    way: str
+
+    @classmethod
+    def of(
+        cls, results: Results, measure: str, label: str, higher: bool, squared: bool = False
+    ) -> "Standings":
+        groups = [
+            [each for each in group if np.isfinite(results.values(each, measure)).sum() > 1]
+            for group in results.groups
+        ]
+        groups = [group for group in groups if len(group) > 1]
+        pairs = sum(len(group) * (len(group) - 1) // 2 for group in groups)
+        contests = []
+        for group in groups:
+            scores = [results.values(each, measure) ** (1 + squared) for each in group]
+            contests.append(_contest(group, [each if higher else -each for each in scores], pairs))
+        few = max(map(len, groups), default=0) == 2
+        way = ("high" if higher else "low") + ("er" if few else "est")
+        return cls(results, contests, label, way)
+
+    @property
+    def factors(self) -> list[Factor]:
+        return self.results.grid.factors(placed=["method"])
+
+    def __bool__(self) -> bool:
+        return bool(self.contests)
+
+    def __str__(self) -> str:
+        contests, subject = self.contests, f"The {self.label} is {self.way}"
+        if all(each.all_equal for each in contests):
+            return f"The methods give the same {self.label}, to rounding."
+        clear = grouped((each for each in contests if len(each.front) == 1), lambda c: c.leaders)
+        clear.sort(key=len, reverse=True)
+        parts = [f"with {won[0].leaders[0]}{self._where(won)}" for won in clear[:NAMED_WINNERS]]
+        if others := [each for won in clear[NAMED_WINNERS:] for each in won]:
+            parts.append(f"with others{self._where(others)}")
+        close = [each for each in contests if len(each.front) > 1]
+        always = [
+            name
+            for name in (close or contests)[0].leaders
+            if all(name in each.leaders for each in close)
+        ]
+        # Being among the leaders says something only if some method is not.
+        telling = 0 < len(always) <= NAMED_WINNERS and len(always) < len(contests[0].entrants)
+        if not parts:
+            if not telling:
+                return f"No one method clearly has the {self.way} {self.label}, in any setting."
+            how = "within the paired errors" if len(always) > 1 else "or tied for that"
+            return f"{subject}, {how}, with {_listed(always)}{self._where(close)}."
+        sentence = f"{subject} {_listed(parts, '; ')}."
+        if not close:
+            return sentence
+        among = (
+            f", {_listed(always)} always among them"
+            if telling and len(close[0].entrants) > 2
+            else ""
+        )
+        return f"{sentence} Elsewhere the leaders are too close to call{among}."
+
+    def _where(self, some: list[Contest]) -> str:
+        grid, total = self.results.grid, len(self.contests)
+        if len(some) == total:
+            return (
+                ""
+                if total == 1
+                else " in both settings"
+                if total == 2
+                else f" in all {total:,} settings"
+            )
+        inside = [each.entrants[0] for each in some]
+        outside = [each.entrants[0] for each in self.contests if each not in some]
+        for factor in self.factors:
+            levels = grid.split(grid.ordered(inside, [factor]), [factor])
+            apart = not {grid.value(s, factor) for s in inside} & {
+                grid.value(s, factor) for s in outside
+            }
+            if apart and len(levels) <= 4:
+                first, *more = (each[0] for each in levels)
+                numeric = isinstance(factor, str) and grid.is_numeric(factor)
+                named = grid.describe(first, [factor])
+                short = numeric and "=" in named
+                words = [
+                    grid.written(s, factor) if short else grid.describe(s, [factor]) for s in more
+                ]
+                return f" {'at' if short else 'for'} {_listed([named, *words])}"
+        if len(some) == 1:
+            return f" at {grid.describe(inside[0], self.factors)}"
+        return f" in {len(some):,} of the {total:,} settings"
+
+
+def _contest(entrants: list[Setting], scores: list[np.ndarray], pairs: int) -> Contest:
+    order = np.argsort([-np.nanmean(each) for each in scores], kind="stable")
+    front, gaps = [], []
+    for place in order:
+        best, own = scores[order[0]], scores[place]
+        both = np.isfinite(best + own)
+        gap = montecarlo.paired_difference(best[both], own[both]) if both.sum() > 1 else None
+        gaps.append(gap)
+        if not gap or gap.value <= gap.error * montecarlo.chance_bound(pairs, both.sum(), CHANCE):
+            front.append(entrants[place])
+    return Contest(entrants, front, all(gap == (0, 0) for gap in gaps))
+
+
+def gains(results: Results, measure: str, label: str) -> str:
+    """The range of the paired differences from the first method, unless they are all 0."""
+    grid = results.grid
+    points = [
+        each for each in results.points(f"{measure}_difference") if (each.component or 1) == 1
+    ]
+    points.sort(key=lambda each: each.estimate.value)
+    if not any(each.estimate.value for each in points):
+        return ""
+    factors = grid.factors(among=points)
+    ends = [
+        "+" * (each.estimate.value > 0)
+        + text.with_error(each.estimate)
+        + (f" ({grid.describe(each, factors)})" if factors else "")
+        for each in ([points[0], points[-1]] if len(points) > 1 else points)
+    ]
+    change = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
+    baseline = results.simulation.labels["method"][0]
+    return f"Against {baseline} on the same samples, the change in {label} is {change}."
+
+
+def _listed(words: "list[str] | tuple[str, ...]", between: str = ", ") -> str:
+    last = " and " if between == ", " else f"{between}and "
+    return words[0] if len(words) == 1 else f"{between.join(words[:-1])}{last}{words[-1]}"
