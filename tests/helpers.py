@@ -2,6 +2,8 @@ from pathlib import Path
 
 import numpy as np
 
+from pcalab.study.config import entry_from
+
 AWKWARD = Path(__file__).parent / "data/awkward"
 # The table that most of those files hold.
 A = [[2, 1, 0], [4, 3, 4], [6, 2, 5], [8, 7, 1], [10, 7, 5]]
@@ -16,6 +18,10 @@ def rng(seed=0):
 def assert_mean(values, expected):
     error = values.std(axis=0, ddof=1) / np.sqrt(len(values))
     assert np.all(np.abs(values.mean(axis=0) - expected) <= STANDARD_ERRORS * error + 1e-12)
+
+
+def simulation(kind, **keys):
+    return entry_from("test", {"kind": kind, **keys}, 0, "test", Path.cwd()).simulation
 
 
 def row(result, statistic, component=None):

@@ -24,7 +24,7 @@ def test_names_stay_as_typed(load, tmp_path):
     (tmp_path / "t.csv").write_text("site,1.1,1.10,007\na,1,2,4\nb,3,5,1\nc,4,4,9")
     keys = "kind: analysis, table: t.csv, columns: [1.10, 007], target_overlap: 0.80"
     (entry,) = load(f"experiments:\n  2024_01: {{{keys}}}").entries
-    assert (entry.name, entry.experiment.load().names) == ("2024_01", ["1.10", "007"])
+    assert (entry.name, entry.config.load().names) == ("2024_01", ["1.10", "007"])
     (entry,) = load(one(keys), "experiments={mine: {exclude: 1.10}}").entries
     assert (entry.written["exclude"], entry.written["target_overlap"]) == ("1.10", 0.8)
 
@@ -43,7 +43,7 @@ def test_lists_are_axes_at_any_depth(load):
     study = load(
         one(f"{DIRECTIONS}, covariance: {covariances}, distribution: {{student_t: [5, 9]}}")
     )
-    experiment = study.entries[0].experiment
+    experiment = study.entries[0].simulation
     assert len(experiment.settings) == 12
     labels = ["identity", "ar1: 0.5", "ar1: 0.9", "spikes: [2]", "spikes: [3]", "spikes: [10, 5]"]
     assert experiment.labels["covariance"] == labels
@@ -60,7 +60,7 @@ def test_lists_are_axes_at_any_depth(load):
     ],
 )
 def test_ways_to_write_one_size(load, keys):
-    (setting,) = load(one(f"kind: Eigenvalue_Spread, {keys}")).entries[0].experiment.settings
+    (setting,) = load(one(f"kind: Eigenvalue_Spread, {keys}")).entries[0].simulation.settings
     assert (setting.samples, setting.dimension) == (1000, 10)
 
 
@@ -145,13 +145,13 @@ def test_overrides_keep_their_types(load, tmp_path):
     changes = "seed=010", "title=no: 1", "output=2024", "experiments={mine: {replicates: 1e2}}"
     study = load(one(DIRECTIONS), *changes)
     assert (study.title, study.output) == ("no: 1", tmp_path / "2024")
-    assert (study.entries[0].seed, study.entries[0].experiment.replicates) == (10, [100])
+    assert (study.entries[0].seed, study.entries[0].config.replicates) == (10, [100])
 
 
 def test_an_override_leaves_an_anchored_twin_alone(load):
     text = f"experiments:\n  a: &same {{{DIRECTIONS}}}\n  b: *same"
     study = load(text, "experiments={a: {samples: 7}}")
-    assert [entry.experiment.samples for entry in study.entries] == [[7], [50]]
+    assert [entry.config.samples for entry in study.entries] == [[7], [50]]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_an_override_that_cannot_apply_is_refused(load, override):
 
 def test_a_setting_too_large_to_draw_is_cross_checked_on_a_smaller_copy(load):
     keys = "kind: principal_directions, dimension: 1e6, aspect_ratio: 0.5"
-    (check,) = checks_for(load(one(keys)).entries[0].experiment)
-    assert check.scaled_down and check.dense.dimension < 1000
-    assert check.dense.aspect_ratio == pytest.approx(0.5, rel=0.02)
-    assert (check.reduced.engine, check.dense.engine) == ("reduced", "dense")
+    (check,) = checks_for(load(one(keys)).entries[0].simulation)
+    assert check.scaled_down and check.setting.dimension < 1000
+    assert check.setting.aspect_ratio == pytest.approx(0.5, rel=0.02)
+    assert (check.reduced.settings[0].engine, check.setting.engine) == ("reduced", "dense")

@@ -12,6 +12,7 @@ FIGURES = {
     "ties": {"ties"},
     "spread": {"scree", "histogram", "edges", "tracy-widom"},
     "spikes": {"spikes"},
+    "count": {"correct", "error"},
     "spearman": {"scree", "loadings"},
     "canada": {"centring", "regression", "projection", "circle", "contours", "gaussian"},
     "penguins": {"scree", "loadings", "circle", "scores", "reconstruction"},

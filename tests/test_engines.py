@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import assert_mean, rng
+from helpers import assert_mean, rng, simulation
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -8,7 +8,6 @@ from scipy.linalg import eig_banded, eigh_tridiagonal
 from scipy.stats import ks_2samp
 
 from pcalab import simulate
-from pcalab.kinds.eigenvalue_spread.experiment import EigenvalueSpread
 from pcalab.sampling import banded, bartlett, tridiagonal
 
 SHAPES = [
@@ -131,7 +130,9 @@ def test_bartletts_factor_has_the_dense_distribution(kind):
 
 
 def test_bartletts_stand_in_has_the_right_mean_at_few_rows():
-    (setting,) = EigenvalueSpread(samples=4, covariance={"matrix": [[2, 1], [1, 3]]}).settings
+    (setting,) = simulation(
+        "eigenvalue_spread", samples=4, covariance={"matrix": [[2, 1], [1, 3]]}
+    ).settings
     generator = rng()
     assert_mean(
         np.array([np.cov(bartlett.stand_in(setting, generator).T) for _ in range(5000)]),

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from pcalab import pca, simulate
-from pcalab.sampling.methods import spatial_signs
+from pcalab.kinds.principal_directions.measures import spatial_signs
 from pcalab.sampling.rows import with_autocorrelation
 
 KEYS = {"samples": 30, "dimension": 6, "covariance": {"spikes": [6, 3]}, "replicates": 200}
@@ -72,13 +72,52 @@ def test_a_failure_is_counted_and_not_drawn_again():
     assert "TypeError" in result.errors["flaky"]
 
 
-@pytest.mark.parametrize(
-    ("returned", "message"),
-    [(np.ones((2, 6)), r"shape (6, 2)"), (np.zeros((6, 2)), "zero"), (None, "shape")],
-)
-def test_an_unusable_answer_is_a_failure(returned, message):
-    result = compare("pca", {"name": "bad", "function": lambda X, components, rng: returned})
-    assert row(result, "failure_rate").estimate == 1 and message in result.errors["bad"]
+@pytest.mark.parametrize("returned", [np.ones((2, 6)), None, "words"])
+def test_an_answer_of_the_wrong_form_is_explained_before_the_run(returned):
+    with pytest.raises(ValueError, match=r"method: bad: expected directions of shape \(6, 2\)"):
+        compare("pca", {"name": "bad", "function": lambda X, components, rng: returned})
+
+
+def test_an_answer_that_is_unusable_on_some_samples_is_a_failure():
+    def bad(X, components, rng):
+        return None if X[0, 0] < 0 else np.eye(6, 2) * (X[0, 1] > 0)
+
+    result = compare("pca", bad)
+    rate = row(result, "failure_rate")
+    assert abs(rate.estimate - 0.75) < STANDARD_ERRORS * rate.mcse and "bad" in result.errors
+
+
+def test_directions_are_put_in_the_order_of_their_variances():
+    def ascending(X, components, rng):
+        values, vectors = np.linalg.eigh(np.cov(X.T))
+        return vectors[:, -components:], values[-components:]
+
+    result = compare("pca", ascending)
+    differences = result.summary[result.summary.statistic.str.endswith("difference")]
+    # Exactly, since rounding is no finding.
+    assert len(differences) == 3 and not differences[["estimate", "mcse"]].any(axis=None)
+
+
+def test_methods_share_the_samples_of_a_sampler_that_spawns():
+    def copy(X, components, rng):
+        rng.spawn(2)
+        return pca(X, components).directions
+
+    result = compare(
+        "pca", copy, distribution=lambda n, p, rng: rng.spawn(1)[0].normal(size=(n, p))
+    )
+    assert row(result, "overlap_difference", 1).mcse == 0 and not result.errors
+
+
+def test_a_samplers_numbers_depend_on_neither_its_name_nor_its_other_values():
+    def draw(samples, dimension, rng, shape):
+        return rng.standard_t(shape, (samples, dimension)) / np.sqrt(shape / (shape - 2))
+
+    def overlaps(**sampler):
+        found = compare("pca", distribution={"function": draw, **sampler}, replicates=5).replicates
+        return list(found.overlap[:10])
+
+    assert overlaps(shape=9) == overlaps(shape=9, name="new") == overlaps(shape=[9.0, 20])
 
 
 def test_paired_differences_use_the_replicates_that_both_have():
@@ -272,10 +311,10 @@ def test_code_that_always_fails_or_breaks_its_contract_is_shown(project):
     )
     assert re.search(r"'other': .* variance is about (8\.9|9)", project.run(succeeds=False))
     project.edit("config.yaml", "wide'", "wide', unchecked: true")
-    assert "no failed with KeyError: 'one'" in project.run()
+    output = project.run("--keep-going", succeeds=False)
+    assert "every replicate failed; no failed with KeyError: 'one'" in output
+    assert "f.py" in project.page("mine/failures/1-no.txt")
     with chromium() as browser:
-        assert "Nearly every replicate failed" in read(browser, project.results / "index.html")
-        assert "0 of 9" in read(browser, project.results / "mine/report.html")
         assert "wide were not checked" in read(browser, project.results / "other/report.html")
 
 

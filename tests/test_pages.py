@@ -17,6 +17,12 @@ OUTLIER = [["name", "a", "b", 2019]] + [
     [f"r{k}", a, 500 if k == 7 else b, c]
     for k, (a, b, c) in enumerate(rng().random((40, 3)).tolist())
 ]
+CODE = f"""
+def draw(rng, columns=1, word=""): return rng.normal(size=(3, columns))
+def pick(X, shift=0): return X[0, 0] / 9 + shift
+def score(estimate): return dict.fromkeys({NAMES}, estimate)
+def first(X): return X[:, 0]
+"""
 STUDY = f"""
 title: {json.dumps(TITLE)}
 experiments:
@@ -40,12 +46,31 @@ experiments:
     distribution: [gaussian, {{multivariate_t: 3}}]
     replicates: 30
   spread-4: {{<<: *four, kind: eigenvalue_spread}}
+  close: {{kind: principal_directions, samples: [20, 40], dimension: 3, components: 1,
+    autocorrelation: [0.9996, 0.9999], replicates: 20}}
+  norms-tails: {{kind: norm_concentration, dimension: 9,
+    distribution: {{multivariate_t: [3, 5, 9]}}}}
+  own-text:
+    kind: custom
+    parameters: {{columns: [1, 2], word: {json.dumps(NAMES)}}}
+    generate: mine.py:draw
+    method: [{{function: mine.py:pick, name: {json.dumps(TITLE)}}},
+      {{function: mine.py:pick, name: _b, shift: 1}}]
+    measure: mine.py:score
+    replicates: 20
+    tables: {{t: {{rows: word, columns: method, value: {json.dumps(NAMES[2] + "_mean")},
+      caption: {json.dumps(TITLE)}}}}}
+  own-equal: {{kind: custom, generate: mine.py:draw, measure: mine.py:score, replicates: 20,
+    method: {{function: mine.py:pick, shift: [0, 1e-16]}}}}
+  own-plain: {{kind: custom, generate: mine.py:draw, measure: mine.py:first, replicates: 20}}
+  one-rule: {{kind: component_count, samples: 20, dimension: 4, method: kaiser, replicates: 20}}
 """
 
 
 @pytest.fixture(scope="module")
 def texts(module_project):
     module_project.configure(STUDY)
+    module_project.configure(CODE, "mine.py")
     module_project.run()
     with chromium() as browser:
         return {
@@ -61,6 +86,30 @@ def test_users_text_stays_text(module_project, texts):
         assert f"\n{name}\t" in texts["text"]
     written = pd.read_csv(module_project.results / "text/loadings.csv").variable
     assert list(written) == [name.replace("=", "'=") for name in NAMES]
+
+
+def test_a_users_names_and_values_stay_text_in_a_study(module_project, texts):
+    assert f"is lower with {TITLE} in all 12 settings" in texts["own-text"]
+    for name in NAMES:
+        assert f"\t{name}\t" in texts["own-text"]
+    table = pd.read_csv(module_project.results / "own-text/t.csv")
+    assert list(table.word[:6]) == [name.replace("=", "'=") for name in NAMES]
+    assert list(table["columns"]) == [1] * 6 + [2] * 6
+    assert "'=1+1_mean" in set(module_project.summary("own-text").statistic)
+    assert r"\$x\$" in module_project.page("own-text/t.tex")
+
+
+def test_rounding_is_no_finding(texts):
+    assert "to rounding" in texts["own-equal"] and "Against pick" not in texts["own-equal"]
+
+
+def test_close_values_are_told_apart(texts):
+    assert "row correlation 0.9996" in texts["close"] and "correlation 0.9999" in texts["close"]
+
+
+def test_a_page_says_which_directions_were_used(texts):
+    assert "True directions: drawn at random" in texts["directions-4"]
+    assert "True directions" not in texts["faulty"]
 
 
 def test_a_page_says_when_it_shows_part_of_the_grid(texts):
@@ -86,8 +135,8 @@ def test_a_page_says_when_simulation_and_theory_differ(project):
     project.configure("experiments:\n  a: {kind: eigenvalue_spread, samples: 9, dimension: 4}")
     project.edit(
         "src/pcalab/sampling/reduced.py",
-        "inner_product(factor) / m",
-        "inner_product(factor) / (m + 1)",
+        "setting.rank]) / m",
+        "setting.rank]) / (m + 1)",
     )
     project.run()
     page = (project.results / "a/report.html").read_text("utf-8")

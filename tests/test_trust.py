@@ -194,7 +194,8 @@ def assert_at_most(found, bound):
         {"covariance": {"spikes": [8, 8]}},
         {"covariance": {"spikes": [100, 4]}, "standardize": True},
         {"covariance": {"spikes": [6]}, "autocorrelation": 0.5},
-        {"covariance": {"spikes": [12]}, "distribution": {"poisson": 5}},
+        {"covariance": {"spikes": [12], "directions": "cosine"}, "distribution": {"poisson": 5}},
+        {"covariance": {"spikes": [12]}, "distribution": {"poisson": 5}, "standardize": True},
         {"covariance": {"spikes": [6]}, "column_scales": 3},
     ],
 )

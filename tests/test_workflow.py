@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pandas as pd
@@ -72,6 +73,10 @@ def test_results_follow_edits_to_the_code(project):
     project.edit("reports/principal_directions.qmd", "A fan of directions", "An edited heading")
     assert "summarise" not in project.run()
     assert "An edited heading" in project.page()
+    assert project.blocks() == blocks
+
+    project.edit("src/pcalab/tables/reading.py", "import numpy", "# A comment.\nimport numpy")
+    assert "nothing to simulate" in project.run("results/mine/summary.csv")
     assert project.blocks() == blocks
 
     project.edit("src/pcalab/sampling/distributions.py", "sqrt(12)", "sqrt(48)")
@@ -164,3 +169,101 @@ def test_precision_gives_the_numbers_that_python_gives(project):
         and reached.replicates < 1000
     )
     assert "was not reached</strong> in 1 of the 2 settings" in project.page()
+
+
+OWN_CODE = """
+import time
+
+def draw(size, rng):
+    return rng.normal(size=size)
+
+def mean(X, pause=0):
+    with open("calls.txt", "a") as log:
+        log.write("x")
+    time.sleep(pause)
+    return X.mean()
+
+def first(X):
+    return X[0]
+
+def error(estimate):
+    return estimate**2
+"""
+OWN_STUDY = """
+experiments:
+  mine:
+    kind: custom
+    parameters: {size: [3, 9]}
+    generate: mine.py:draw
+    method: [mine.py:mean]
+    measure: mine.py:error
+    replicates: 30
+"""
+
+
+def test_a_study_of_ones_own_keeps_its_work_through_every_edit(project):
+    def calls():
+        return len((project.folder / "calls.txt").read_text())
+
+    project.configure(OWN_CODE, "mine.py")
+    project.configure(OWN_STUDY)
+    assert "simulating 60 replicates" in project.run()
+    assert calls() == 60 and "Nothing to be done" in project.run()
+
+    project.edit("config.yaml", "[mine.py:mean]", "[mine.py:mean, mine.py:first]")
+    project.edit("config.yaml", "replicates: 30", "replicates: 41\n    summaries: [mean, sd]")
+    project.run()
+    assert calls() == 82 and "is lower with mean" in project.page()
+    code = {}
+    exec(OWN_CODE.replace('"calls.txt"', repr(str(project.folder / "python.txt"))), code)
+    functions = {"generate": code["draw"], "method": [code["mean"], code["first"]]}
+    keys = {"parameters": {"size": [3, 9]}, "replicates": 41, "summaries": ["mean", "sd"]}
+    expected = simulate("custom", measure=code["error"], **functions, **keys)
+    assert_frame_equal(project.summary(), expected.summary)
+
+    # The page is made from the result files alone; only the trial calls anything.
+    shutil.rmtree(project.results / ".store")
+    displays = "figures: {f: {y: error_sd}}\n    tables: {t: {value: error_sd}}\n    replicates"
+    project.edit("config.yaml", "replicates", displays)
+    output = project.run()
+    assert "summarise" not in output and "simulate mine" not in output and calls() == 82 + 4
+    project.edit("config.yaml", "{t:", "{u:")
+    project.run()
+    names = {path.name for path in (project.results / "mine").rglob("*")}
+    assert {"f.pdf", "u.csv", "u.tex", "timings.csv"} <= names and not {
+        "t.csv",
+        "error_sd.pdf",
+    } & names
+
+    summary = project.results / "mine/summary.csv"
+    project.summary().sort_values("estimate").to_csv(summary, index=False)
+    project.edit("config.yaml", "{f:", "{g:")
+    assert "summary.csv was changed" in project.run(succeeds=False)
+
+
+def test_a_report_job_does_not_simulate(project):
+    project.configure(STUDY)
+    project.run()
+    shutil.rmtree(project.results / ".store")
+    project.configure(STUDY + "    title: Retitled\n")
+    project.run()
+    assert "Retitled" in project.page() and not project.blocks()
+
+
+def test_jobs_are_sized_by_timing_a_slow_method(project):
+    project.configure(OWN_CODE, "mine.py")
+    slow = OWN_STUDY.replace("[mine.py:mean]", "{function: mine.py:mean, pause: 0.1}")
+    project.configure(slow.replace("30", "3000"))
+    # Sleeping takes at least as long as asked: 600 s, in jobs of 6.
+    assert int(re.search(r"simulate +(\d+)", project.run("--dry-run"))[1]) >= 100
+    assert not project.blocks()
+
+
+def test_samples_that_cannot_be_drawn_again_are_not_paired(project):
+    project.configure(
+        OWN_CODE.replace("rng.normal", "type(rng)(type(rng.bit_generator)()).normal"), "mine.py"
+    )
+    project.configure(OWN_STUDY)
+    project.run("results/mine/summary.csv")
+    project.edit("config.yaml", "[mine.py:mean]", "[mine.py:mean, mine.py:first]")
+    assert "draw gave other samples" in project.run(succeeds=False)

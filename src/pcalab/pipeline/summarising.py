@@ -53,7 +53,7 @@ def _summarise_simulation(job: Job, run: Run) -> None:
     tally.check()
 
     def measures() -> Iterator[Measures]:
-        """Read again, as the table's columns are known only now, and all would not fit in memory."""
+        """Read again: the table's columns are known only now, and memory may not hold all."""
         settings = iter(tally.rows)
         for group, count in zip(groups, counts, strict=True):
             for draws in run.draws(group, count):

@@ -94,7 +94,7 @@ class Grid:
     ) -> list[Factor]:
         """What else there is to tell apart, beside x and the `placed` factors.
 
-        Unrelated models always differ by a factor, and a number that merely moves with x never does.
+        Unrelated models always differ by a factor. A number that merely moves with x is none.
         """
         items, along = among or self.settings, [x] if x else []
         chosen: list[Factor] = list(placed)

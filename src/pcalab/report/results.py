@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from pcalab import montecarlo
-from pcalab.montecarlo import Estimate
+from pcalab.report.agreement import Agreement, agreement
 from pcalab.report.grid import Grid, Point
 from pcalab.sampling.setting import Setting
 from pcalab.simulation.cross_check import Check, checks_for
@@ -16,50 +16,6 @@ from pcalab.simulation.run import imprecise
 from pcalab.simulation.saved import Saved
 from pcalab.simulation.simulation import Simulation
 from pcalab.simulation.statistics import UNKNOWN, Row, Statistic
-
-# A sample that lacks its rare large values has both an estimate and an error that are too small.
-# So a gap must pass its bound by this many times the leverage too. Tuned on heavy-tailed norms.
-UNSEEN = 12
-
-
-class Gap(NamedTuple):
-    point: Point
-    label: str
-    standard_errors: float
-    leverage: float
-
-
-class Agreement(NamedTuple):
-    """How a set of estimates compares with theory."""
-
-    compared: int
-    beyond: int
-    worst: Gap
-
-
-def agreement(
-    statistics: dict[Setting, list[Row]], labels: dict[str, str], theory_type: str
-) -> Agreement | None:
-    gaps = [
-        Gap(
-            Point.of(setting, row),
-            labels[row.name],
-            montecarlo.standard_errors_apart(row.estimate, Estimate(row.theory.value, 0)),
-            row.leverage,
-        )
-        for setting, rows in statistics.items()
-        for row in rows
-        if row.theory and row.theory.type == theory_type
-        # A share of 0 or 1 has no spread to measure a gap in.
-        if row.estimate.error > 0 or (theory_type == "exact" and row.estimate.error == 0)
-    ]
-    if not gaps:
-        return None
-    bound = montecarlo.chance_bound(len(gaps), min(gap.point.worked for gap in gaps))
-    beyond = [gap for gap in gaps if abs(gap.standard_errors) > bound + UNSEEN * gap.leverage]
-    # A limit is judged by how far off it is; many replicates make any gap significant.
-    size = _relative_gap if theory_type == "limit" else lambda gap: abs(gap.standard_errors)
-    return Agreement(len(gaps), len(beyond), max(beyond or gaps, key=size))
 
 
 @dataclass
@@ -169,9 +125,3 @@ class Results:
     @property
     def worst_cross_check(self) -> float:
         return max(abs(each.standard_errors) for each in self.saved.comparisons)
-
-
-def _relative_gap(gap: Gap) -> float:
-    estimate, theory = gap.point.estimate.value, gap.point.theory
-    assert theory is not None
-    return abs(estimate - theory.value) / max(abs(estimate), abs(theory.value), 1)

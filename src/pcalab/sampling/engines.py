@@ -1,12 +1,11 @@
 """The ways to get a setting's samples. Dense draws their rows; the others are exact shortcuts."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from pcalab.sampling import bartlett, reduced
-from pcalab.sampling.sample import Fit, Sample, truth_of
+from pcalab.sampling.sample import Fit, Sample, once, truth_of
 from pcalab.sampling.setting import Setting
 from pcalab.sampling.streams import stream
 
@@ -87,7 +86,7 @@ class _StandIn(Sample):
     def start(self) -> None:
         pass
 
-    @cached_property
+    @once
     def _rows(self) -> np.ndarray:
         return bartlett.stand_in(self.setting, stream(self.key))
 
@@ -98,11 +97,11 @@ class _Batch:
     def __init__(self, setting: Setting, key: str, size: int) -> None:
         self._setting, self._key, self._size = setting, key, size
 
-    @cached_property
+    @once
     def spectra(self) -> np.ndarray:
         return reduced.whole_spectra(self._setting, stream(self._key), self._size)
 
-    @cached_property
+    @once
     def components(self) -> reduced.Components:
         return reduced.components(self._setting, stream(self._key), self._size)
 

@@ -102,15 +102,15 @@ class Function:
             if name in keys or (needs and name in options)
         }
 
-    def check_provided(self, offered: Collection[str]) -> None:
+    def check_provided(self, offered: Collection[str], withheld: Collection[str] = ()) -> None:
         for name, needs in self.wants.items():
             if needs and name not in offered:
                 close = difflib.get_close_matches(name, offered, n=1)
-                hint = f"did you mean {close[0]!r}? " if close else ""
-                if name in ("truth", "overlaps") and "X" in offered and "estimate" not in offered:
-                    hint = "a method is told the truth only with oracle: true beside function:. "
+                hint = f"Did you mean {close[0]!r}? " if close else ""
+                if name in ("truth", "overlaps") and name in withheld:
+                    hint = "A method is told the truth only if it has oracle: true. "
                 raise Unprovided(
-                    f"its parameter {name!r} is not provided; {hint}It may name its own options "
+                    f"its parameter {name!r} is not provided. {hint}It may name its own options "
                     f"and: {', '.join(offered)}"
                 )
 
@@ -122,13 +122,18 @@ class Call:
         self,
         function: Function,
         role: str,
-        fixed: Mapping[str, Any],
+        keys: Mapping[str, Any],
+        options: Mapping[str, Any],
         offered: Collection[str] = (),
         withheld: Collection[str] = (),
     ) -> None:
-        """A replicate computes the `offered` values on demand, and never gives the `withheld`."""
+        """`keys` and `options` are the setting's.
+
+        A replicate computes the `offered` values on demand, and never gives the `withheld`.
+        """
         self.function, self.role, self.seconds = function, role, 0.0
-        self._fixed = {**fixed, **function.options}
+        self._fixed = function.arguments(keys, options) | function.options
+        self._known = [*keys, *options]
         self._offered, self._withheld = offered, withheld
         self._varying = [name for name in function.wants if name not in (*withheld, "rng")]
         self._needed = {name for name, needs in function.wants.items() if needs}
@@ -150,10 +155,9 @@ class Call:
         if self._stream:
             given["rng"] = values.get("rng") or stream(f"{key} {self._stream}")
         if not self._needed <= given.keys():
-            names = dict.fromkeys([*values, *self._offered, *self._fixed, "rng"])
-            self.function.check_provided(
-                [name for name in names if name not in self._withheld and name.isidentifier()]
-            )
+            names = dict.fromkeys([*self._offered, *map(str, values), *self._known, "rng"])
+            listed = [name for name in names if name not in self._withheld and name.isidentifier()]
+            self.function.check_provided(listed, self._withheld)
         positional = [given.pop(name) for name in self._positions if name in given]
         start = perf_counter()
         try:

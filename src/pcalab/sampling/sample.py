@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from pcalab.core.inputs import NoVariationError, as_table
 from pcalab.sampling.functions import Call, Unprovided, Unusable, described
 from pcalab.sampling.setting import MAX_WHOLE_MATRIX, Setting
 from pcalab.sampling.streams import stream
+
+T = TypeVar("T")
 
 MAX_TRUE_COVARIANCE = 10_000
 # What a function may name of a sample. The first three need its rows, and so the dense engine.
@@ -79,6 +81,16 @@ class Truth(Mapping[str, np.ndarray]):
 truth_of = lru_cache(maxsize=2)(Truth)
 
 
+class once(cached_property[T]):
+    """In Python 3.11, `cached_property` has one lock for all objects, where threads queue."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is None:
+            return self
+        value = instance.__dict__[self.attrname] = self.func(instance)
+        return value
+
+
 class Sample(dict[str, Any]):
     """The dense engine's: rows drawn from the setting, through the PCA core."""
 
@@ -94,7 +106,7 @@ class Sample(dict[str, Any]):
         """Draws it, so that a failure in drawing is told from one in what follows."""
         self["X"]
 
-    @cached_property
+    @once
     def spectrum(self) -> np.ndarray:
         """As many eigenvalues as the rank allows, descending; those of rounding size are 0."""
         n, p = self._rows.shape
@@ -105,7 +117,7 @@ class Sample(dict[str, Any]):
         values[values <= (10 * max(min(n, 10**6), p) * _EPSILON) ** 2 * values[0]] = 0
         return values
 
-    @cached_property
+    @once
     def fit(self) -> Fit:
         return self.fitted(self._rows, self.true.followed)
 
@@ -118,7 +130,7 @@ class Sample(dict[str, Any]):
             variances = np.zeros(truth.shape[1])
         return Fit(directions, variances, truth.T @ directions)
 
-    @cached_property
+    @once
     def _rows(self) -> np.ndarray:
         return as_if_centred(self["X"], self.setting.center)
 
@@ -163,7 +175,7 @@ class Generated(Sample):
     def start(self) -> None:
         self.update(self._generated(self.key))
 
-    @cached_property
+    @once
     def _rows(self) -> np.ndarray:
         return as_if_centred(self._table(self["X"]), self.setting.center)
 

@@ -1,5 +1,6 @@
 """One point of an experiment's grid."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any
@@ -107,8 +108,13 @@ class Setting:
         named = {"method": self.method.label} if self.method and role not in CHOICES else {}
         return named | {name: value for each in chosen for name, value in each.options.items()}
 
-    def arguments(self, role: str, function: Function | None = None) -> dict[str, Any]:
-        return (function or self.functions[role]).arguments(self.keys, self.options(role))
+    def arguments(self, role: str) -> dict[str, Any]:
+        return self.functions[role].arguments(self.keys, self.options(role))
+
+    def call(
+        self, role: str, offered: Collection[str] = (), withheld: Collection[str] = ()
+    ) -> Call:
+        return Call(self.functions[role], role, self.keys, self.options(role), offered, withheld)
 
     @cached_property
     def data_key(self) -> str:
@@ -156,8 +162,7 @@ class Setting:
 
     @cached_property
     def sampler(self) -> Call:
-        role = "distribution"
-        return Call(self.functions[role], role, self.arguments(role))
+        return self.call("distribution")
 
     def check(self) -> None:
         self.covariance.check_dimension(self.dimension)

@@ -9,7 +9,7 @@ from typing import Any
 
 from pcalab.config.simulation import FAULTS
 from pcalab.sampling.setting import CHOICES, Setting
-from pcalab.simulation.grid import RESERVED
+from pcalab.simulation.grid import OWN_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def columns_of(
         found["method"] = key("method")
     varied = [pair for owner in (*CHOICES, "measure") for pair in _varied(settings, owner)]
     for owner, name in varied:
-        shared = name in (*found, *RESERVED) or [each for _, each in varied].count(name) > 1
+        shared = name in (*found, *OWN_COLUMNS) or [each for _, each in varied].count(name) > 1
         called = f"{owner}_{name}" if shared else name
         found[called] = option(owner, name, called)
     return list(found.values())

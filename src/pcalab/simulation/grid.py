@@ -28,18 +28,19 @@ from pcalab.sampling.streams import as_key
 from pcalab.simulation.experiment import Experiment
 
 SIZES = ("samples", "dimension", "aspect_ratio")
-# The names that a replicate's values, and the columns of the results, have for themselves.
-RESERVED = (
-    *(*VALUES, "rng", "estimate", "method", "generate", "engine", "replicate", "replicates"),
-    *("standardize", "center", "component", "true_eigenvalue", "statistic", "at", "mcse"),
-    *("theory", "theory_type", "failures", "warnings"),
+# The columns that results have for themselves; and with them, the names of a replicate's values.
+OWN_COLUMNS = (
+    *("method", "generate", "engine", "replicate", "replicates", "standardize", "center"),
+    *("component", "true_eigenvalue", "statistic", "at", "estimate", "mcse", "theory"),
+    *("theory_type", "failures", "warnings", "function", "seconds_per_call"),
 )
+RESERVED = (*OWN_COLUMNS, *VALUES, "rng")
 
 Axes = dict[str, list[Any]]
 
 
 class Grid:
-    """`groups` has the settings in the order written, without repeats, a method's beside another's."""
+    """`groups` has the settings in the order written; those of a group differ in their method."""
 
     def __init__(
         self, experiment: Experiment, config: SimulationConfig, seed: int, folder: Path
@@ -141,9 +142,8 @@ class Grid:
         arguments = function.arguments(keys, {})
         if (known := f"{function.label} {arguments}") not in self._covariances:
             try:
-                function.check_provided([*keys, "rng"])
                 key = f"{self._seed} {function.key} {as_key(arguments)}"
-                returned = Call(function, "covariance", arguments)({}, key)
+                returned = Call(function, "covariance", keys, {})({}, key)
             except (Exception, SystemExit) as error:
                 problem = ReplicateFailure("covariance", error)
                 raise ValueError(f"covariance: {function.label}: {problem.brief}") from None

@@ -62,7 +62,7 @@ def offered(setting: Setting) -> list[str]:
 
 def _source(setting: Setting) -> Call | None:
     if setting.generate:
-        return Call(setting.generate, "generate", setting.arguments("generate"))
+        return setting.call("generate")
     return setting.sampler if setting.distribution.function else None
 
 
@@ -117,12 +117,9 @@ class _Recorder:
         self._method = None
         if method and method.is_users:
             withheld = ["X_new", "estimate", *([] if method.oracle else ["truth", "overlaps"])]
-            self._method = Call(method, "method", setting.arguments("method"), values, withheld)
-        self._measures = [
-            Call(function, role, setting.arguments(role), values)
-            for role, function in setting.functions.items()
-            if role.startswith("measure")
-        ]
+            self._method = setting.call("method", values, withheld)
+        roles = [role for role in setting.functions if role.startswith("measure")]
+        self._measures = [setting.call(role, values) for role in roles]
 
     def record(self, sample: Sample, source: Call | None, failure: ReplicateFailure | None) -> None:
         users: dict[str, Any] = {}

@@ -75,7 +75,7 @@ def save(
                 "replicates": setting.replicates,
                 "troubles": tally.troubles[setting],
                 "row_groups": groups,
-                "leverages": [round(row.leverage, 4) for row in rows],
+                "rows": [np.nan_to_num([row.leverage, row.sample_error]).tolist() for row in rows],
             }
             for (setting, rows), groups in zip(tally.rows.items(), row_groups, strict=True)
         ],
@@ -149,7 +149,7 @@ class Saved:
         with (folder / SUMMARY).open(encoding="utf-8", newline="") as file:
             lines = csv.DictReader(file)
             self.rows = {
-                setting: [_row(next(lines), names, leverage) for leverage in its["leverages"]]
+                setting: [_row(next(lines), names, *more) for more in its["rows"]]
                 for setting, its in self._about.items()
             }
         self.values = lru_cache(maxsize=16)(self._values)
@@ -171,7 +171,7 @@ class Saved:
         return pq.ParquetFile(self._folder / REPLICATES)
 
 
-def _row(line: dict[str, str], names: dict[str, str], leverage: float) -> Row:
+def _row(line: dict[str, str], names: dict[str, str], leverage: float, sample_error: float) -> Row:
     value, error, theory = (float(line[name] or "nan") for name in ("estimate", "mcse", "theory"))
     return Row(
         names.get(line["statistic"], line["statistic"]),
@@ -181,4 +181,5 @@ def _row(line: dict[str, str], names: dict[str, str], leverage: float) -> Row:
         float(line["at"]) if line.get("at") else None,
         int(line["replicates"]),
         leverage,
+        sample_error,
     )

@@ -100,7 +100,11 @@ class Simulation:
 
     def _with_moment(self, new: Statistic) -> Statistic:
         """A further summary of a kind's own measure is as prone to heavy tails as its mean."""
-        means = [each for each in self.experiment.statistics if each.of == new.of and each.moment]
+        means = [
+            each
+            for each in self.experiment.statistics
+            if each.of == new.of and each.moment and each.power
+        ]
         if not means or new.levels:
             return new
         base = min(means, key=lambda each: each.power)

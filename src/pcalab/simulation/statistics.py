@@ -93,10 +93,11 @@ class Statistic:
     theory: Callable[[Setting, int], Theory | None] | None = None
     # The order of the data's moment that its standard error rests on; 0 if it is bounded.
     moment: float | Callable[[Setting, int], float] = 0
-    # One replicate's share in it goes as this power of the measure: 2 for a spread.
+    # One replicate's share in it goes as this power of the measure: 2 for a spread, and 0
+    # where that is not known, so that its comparison with theory is the most cautious.
     power: int = 1
-    # The least standard error at one replicate, where the sample's own would be too small.
-    least_error: Callable[[Setting], float] | None = None
+    # Its standard error at one replicate where that is known, and the sample's falls short; or 0.
+    known_error: Callable[[Setting], float] | None = None
     paired: bool = False
     levels: Callable[[Values], Sequence[float]] | None = None
     # Whether the two engines are compared on it.
@@ -119,8 +120,10 @@ class Row(NamedTuple):
     theory: Theory | None = None
     at: float | None = None
     replicates: int = 0
-    # Where there is theory: the most that one replicate moves the estimate, in standard errors.
+    # For a comparison with theory: the most that one replicate moves the estimate, in standard
+    # errors; and the error that the sample itself shows.
     leverage: float = 0.0
+    sample_error: float = 0.0
 
 
 # The summaries that a config may ask of any measure: the estimator, and the label's pattern.

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pcalab.config.keys import suggestion
+from pcalab.montecarlo import Estimate
 from pcalab.sampling.functions import Call, ReplicateFailure, described
 from pcalab.sampling.sample import truth_of
 from pcalab.sampling.setting import Setting
@@ -139,19 +140,28 @@ def _rows(
     theory = statistic.theory(setting, k) if statistic.theory and setting.has_theory else None
     for at in statistic.levels(inputs[0]) if statistic.levels else [None]:
         estimate = statistic.estimator(*inputs, *([] if at is None else [at]))
-        if not setting.distribution.has_moment(statistic.order(setting, k)):
-            estimate = estimate._replace(error=np.nan)
-        elif statistic.least_error and setting.has_theory:
-            least = statistic.least_error(setting) / sqrt(count)
-            estimate = estimate._replace(error=max(estimate.error, least))
         row = Row(statistic.name, component, estimate, theory, at, count)
-        yield row._replace(leverage=_leverage(statistic, inputs[0], row))
+        if not setting.distribution.has_moment(statistic.order(setting, k)):
+            yield row._replace(estimate=Estimate(estimate.value, np.nan))
+            continue
+        row = row._replace(
+            leverage=_leverage(statistic, inputs[0], row), sample_error=estimate.error
+        )
+        if (
+            statistic.known_error
+            and setting.has_theory
+            and (known := statistic.known_error(setting))
+        ):
+            row = row._replace(estimate=Estimate(estimate.value, known / sqrt(count)))
+        yield row
 
 
 def _leverage(statistic: Statistic, values: Values, row: Row) -> float:
     """The share of the standard error that is due to the furthest replicate."""
-    if not row.estimate.error > 0:
+    if not row.estimate.error > 0 or statistic.paired:
         return 0.0
+    if not statistic.power:
+        return 1.0
     if row.at is not None:
         share = row.at if statistic.estimator is quantile else row.estimate.value
         return min(1.0, 1 / sqrt(row.replicates * share * (1 - share)))
@@ -172,8 +182,7 @@ def with_stated_theory(
     (function,) = simulation.config.theory.choices
     values = {} if setting.generate else {"truth": truth_of(setting)}
     try:
-        function.check_provided([*setting.keys, *setting.options("theory"), *values])
-        stated = Call(function, "theory", setting.arguments("theory", function))(values, "")
+        stated = Call(function, "theory", setting.keys, setting.options("theory"))(values, "")
     except (Exception, SystemExit) as error:
         raise ValueError(f"theory: {function.label}: {ReplicateFailure('', error).brief}") from None
     try:

@@ -95,10 +95,10 @@ def reference() -> str:
 def _described(model: type[BaseModel]) -> dict[str, str]:
     described = {}
     for key, field in model.model_fields.items():
-        default = (
-            field.default[0] if isinstance(field.default, list) and field.default else field.default
-        )
-        shown = not field.is_required() and default not in (None, [])
+        default = field.default
+        if isinstance(default, list):
+            default = default[0] if len(default) == 1 else None
+        shown = not field.is_required() and default not in (None, {})
         described[key] = f"{field.description}" + (
             f"; default `{str(default).lower() if isinstance(default, bool) else default}`"
             if shown

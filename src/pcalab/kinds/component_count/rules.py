@@ -10,7 +10,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import scipy
 
 from pcalab.core.fit import pca
 from pcalab.core.result import PCA
@@ -132,7 +131,7 @@ def _threshold(ratio: float) -> float:
     optimal = 2 * (ratio + 1) + 8 * ratio / (ratio + 1 + sqrt(ratio**2 + 14 * ratio + 1))
     low, high = marchenko_pastur.edges(ratio)
     # In the angle, the density has no poles at the edges.
-    turns = np.linspace(0, pi / 2, 4001)[1:]
+    turns = (np.arange(4000) + 0.5) * pi / 8000
     points = low + (high - low) * np.sin(turns) ** 2
-    shares = scipy.integrate.cumulative_trapezoid(np.sin(2 * turns) ** 2 / points, initial=0)
-    return optimal / float(np.interp(0.5, shares / shares[-1], points))
+    masses = np.sin(2 * turns) ** 2 / points
+    return optimal / float(np.interp(masses.sum() / 2, masses.cumsum() - masses / 2, points))

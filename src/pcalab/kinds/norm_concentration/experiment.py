@@ -30,7 +30,7 @@ def _statistic(
         theory.of(name),
         moment=power * (4 if of == "squared_norm" else 2),
         power=power,
-        least_error=theory.error_of(name),
+        known_error=theory.error_of(name),
     )
 
 

@@ -55,7 +55,7 @@ def _norm_theory(setting: Setting, mean: float, variance: float) -> dict[str, Th
 
 @lru_cache(maxsize=2)
 def _errors(setting: Setting) -> dict[str, float]:
-    """The standard errors at one replicate under a spherical law with heavy tails.
+    """The standard errors of spreads, at one replicate, under a spherical law with heavy tails.
 
     Much of such an error is due to draws that are too rare to be in the sample. The length is
     that of a Gaussian vector, taken to be a scaled chi, times a factor with known moments.
@@ -69,13 +69,11 @@ def _errors(setting: Setting) -> dict[str, float]:
         for k in range(9)
     ]
     unit = sqrt(spectrum.trace())
-    mean, sd, ratio, _ = _delta_errors(moments[:5])
-    square_mean, _, square_ratio, square_variance = _delta_errors(moments[::2])
+    sd, ratio, _ = _delta_errors(moments[:5])
+    _, square_ratio, square_variance = _delta_errors(moments[::2])
     errors = {
-        "norm_mean": mean * unit,
         "norm_sd": sd * unit,
         "norm_ratio": ratio,
-        "squared_norm_mean": square_mean * unit**2,
         "squared_norm_variance": square_variance * unit**4,
         "squared_norm_second_moment": sqrt(max(moments[8] - moments[4] ** 2, 0)) * unit**4,
         "squared_norm_ratio": square_ratio,
@@ -83,8 +81,8 @@ def _errors(setting: Setting) -> dict[str, float]:
     return {name: error for name, error in errors.items() if isfinite(error)}
 
 
-def _delta_errors(raw: list[float]) -> tuple[float, float, float, float]:
-    """Of the mean, the sd, their ratio and the variance, from the raw moments 0 to 4."""
+def _delta_errors(raw: list[float]) -> tuple[float, float, float]:
+    """Of the sd, of sd / mean and of the variance, from the raw moments 0 to 4."""
     mean = raw[1]
     variance, third, fourth = (
         sum(comb(k, j) * raw[j] * (-mean) ** (k - j) for j in range(k + 1)) for k in (2, 3, 4)
@@ -92,4 +90,4 @@ def _delta_errors(raw: list[float]) -> tuple[float, float, float, float]:
     of_variance = fourth - variance**2
     of_sd = of_variance / (4 * variance)
     of_ratio = (of_sd + variance**2 / mean**2 - third / mean) / mean**2
-    return variance**0.5, abs(of_sd) ** 0.5, abs(of_ratio) ** 0.5, abs(of_variance) ** 0.5
+    return abs(of_sd) ** 0.5, abs(of_ratio) ** 0.5, abs(of_variance) ** 0.5

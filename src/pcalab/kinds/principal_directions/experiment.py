@@ -50,7 +50,9 @@ def _sine(overlaps: Values) -> Estimate:
 
 
 def _angle(name: str, label: str, at: float) -> Statistic:
-    return Statistic(name, label, partial(quantile, at=at), "angle", partial(theory.angle, at))
+    return Statistic(
+        name, label, partial(quantile, at=at), "angle", partial(theory.angle, at), power=0
+    )
 
 
 PRINCIPAL_DIRECTIONS = Experiment(
