@@ -4,8 +4,8 @@
 # A list where one value would do is an axis of a grid, at any depth: samples: [50, 100] or
 # {ar1: [0.5, 0.9]}. Every combination is run.
 #
-#   kind           norm_concentration, principal_directions, eigenvalue_spread, calibration,
-#                  analysis or geometry
+#   kind           norm_concentration, principal_directions, eigenvalue_spread, component_count,
+#                  calibration, custom (your own functions: docs/custom.md), analysis or geometry
 #   title, description, seed    optional, for this experiment alone
 #   samples        n, the rows of one sample       \  give two of these three;
 #   dimension      p, the number of variables       > norm_concentration takes
@@ -19,13 +19,18 @@
 #                  {ar1: 0.9}                   correlation 0.9^k between variables k apart
 #                  {equicorrelation: 0.3}       one correlation between all pairs
 #                  {power_law: 1.0}             the k-th eigenvalue is k^-1.0
-#                  Where only eigenvalues are given, their directions are spread over all variables.
+#                  {factors: 3, loading: 0.6}  equal groups of variables, each with one factor
+#                  {table: mine.csv}           that table's covariance
+#                  Where only eigenvalues are given, their directions are random.
 #   distribution   gaussian (default), uniform, rademacher, laplace, {student_t: 5}, {multivariate_t: 5},
 #                  or counts with this mean: {poisson: 3}
 #   autocorrelation, outliers, column_scales    dependent rows, rows × 10, unequal columns
+#   standardize, center   true for correlation PCA; false for a known mean
 #   components     how many directions to follow; default: the number of spikes, else up to 3
 #   method         estimators to compare on the same draws: [pca, spatial_sign], or file.py:function
 #   precision      in place of a count: run until the headline's standard error is this small
+#   settings       a list of settings, in place of crossing all lists
+#   measure, summaries, figures, tables    add your own to the page
 #   engine         auto (default); dense draws every sample; reduced is the exact shortcut that
 #                  auto takes for Gaussian data with identity or spikes
 #

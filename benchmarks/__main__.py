@@ -13,6 +13,7 @@ from benchmarks.measure import HEADINGS, ROOT, machine
 
 SECTIONS = {
     "simulations": functions.simulations,
+    "own": functions.own_studies,
     "tables": functions.tables,
     "reading": functions.reading,
     "commands": commands.studies,

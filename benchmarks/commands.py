@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.measure import ONE_THREAD, ROOT, Result, command, python, row
 
 PCALAB, SNAKEMAKE = (Path(sys.executable).with_name(name) for name in ("pcalab", "snakemake"))
+PAPERS = ROOT / "examples/papers.py"
 SPIKED = {"samples": 400, "dimension": 200, "covariance": {"spikes": [3]}}
 
 
@@ -34,6 +35,8 @@ def studies(scratch):
         "experiments={directions: {samples: [10, 25, 50, 100, 200, 400, 800, 1600, 3200, 12800]}}"
     )
     yield row("`snakemake`, one more sample size", "", command(*default, edit)[0], aim="10 s")
+    papers = "--configfile", "examples/papers.yaml", "--config", f"output={scratch / 'papers'}"
+    yield row("`snakemake`, the ten papers", "", command(SNAKEMAKE, *papers)[0], aim="120 s")
     loop = python("scikit_learn_loop", n=400, p=200, spikes=[3])
     for replicates in (1000, 100_000, 1_000_000):
         peer = Result(loop.seconds * replicates, loop.megabytes, "scikit-learn loop, extrapolated")
@@ -56,6 +59,16 @@ def studies(scratch):
                 "method": ["pca", "spatial_sign"],
             },
             2000,
+        ),
+        "Ledoit-Wolf at 40 × 20": (
+            {
+                "kind": "custom",
+                "samples": 40,
+                "dimension": 20,
+                "method": [f"{PAPERS}:sample", f"{PAPERS}:shrunk"],
+                "measure": f"{PAPERS}:loss",
+            },
+            20_000,
         ),
         "calibration at 160 × 50": (
             {"kind": "calibration", **SPIKED, "samples": 160, "dimension": 50},

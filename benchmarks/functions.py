@@ -72,6 +72,29 @@ def simulations(_):
         )
 
 
+def own_studies(_):
+    """Times are for one replicate, and ours include the trial and the summary."""
+    for n, p, aim in [(40, 20, "2×"), (150, 60, "")]:
+        ours, work = python("ledoit_wolf", n=n, p=p), "Ledoit-Wolf"
+        yield row(work, f"{n} × {p}", ours, [r("SimDesign_shrinkage", n, p)], aim)
+        yield row(work, f"{n} × {p}", ours, [python("ledoit_wolf_loop", n=n, p=p)])
+    yield row("Three functions that do nothing", "", python("idle_functions"), aim="60 µs")
+    peer = python("idle_methods", n=1000, p=100, methods=1)._replace(name="itself with one")
+    yield row(
+        "Five methods that do nothing",
+        "1000 × 100",
+        python("idle_methods", n=1000, p=100, methods=5),
+        [peer],
+    )
+    for n, p, aim in [(100, 400, "3×"), (100, 100_000, "200×"), (700, 45, ""), (12, 7, "")]:
+        ours, peer = (python(name, n=n, p=p) for name in ("own_measure", "eigenvalue_loop"))
+        yield row("A measure of `eigenvalues`", f"{n} × {p:,}", ours, [peer], aim)
+    keys = {"samples": 180, "dimension": 36, "covariance": {"factors": 6, "loading": 0.5}}
+    keys |= {"kind": "component_count", "method": "parallel", "replicates": 1000, "cores": 1}
+    ours = python("simulate", statistic="count_mean", **keys)
+    yield row("Parallel analysis", "180 × 36", ours, [r("fa.parallel_loop", 180, 36)])
+
+
 def tables(scratch):
     gains = []
     shapes = [(150, 4, None), (8760, 134, None), (200_000, 100, None), (3000, 1000, None)]

@@ -72,7 +72,9 @@ def python(function, **keys):
 
 def r(function, *arguments):
     if shutil.which("Rscript"):
-        return _self_timed("Rscript", "benchmarks/peers.R", function, *arguments, name=function)
+        return _self_timed(
+            "Rscript", "benchmarks/peers.R", function, *arguments, name=function.partition("_")[0]
+        )
 
 
 def scikit_rmt(n, p):

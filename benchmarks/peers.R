@@ -35,6 +35,46 @@ SimDesign <- function(n, p) {
   })
 }
 
+# Ledoit and Wolf's study, with a diagonal covariance, which costs less to draw from.
+SimDesign_shrinkage <- function(n, p) {
+  n <- as.integer(n)
+  p <- as.integer(p)
+  spectrum <- function(spread) p * prop.table(exp(spread * qnorm((seq_len(p) - 0.5) / p)))
+  values <- spectrum(uniroot(function(s) mean((spectrum(s) - 1)^2) - 0.5, c(0, 9), tol = 1e-9)$root)
+  roots <- rep(sqrt(values), each = n)
+  truth <- diag(values)
+  unit <- diag(p)
+  generate <- function(condition, fixed_objects) matrix(rnorm(n * p) * roots, n)
+  analyse <- function(condition, dat, fixed_objects) {
+    s <- crossprod(dat) / n
+    level <- sum(s * unit) / p
+    size <- sum(s^2)
+    weight <- min(1, (sum(rowSums(dat^2)^2) / n - size) / n / (size - p * level^2))
+    c(sample = sum((s - truth)^2) / p, shrunk = sum(((1 - weight) * s + weight * level * unit - truth)^2) / p)
+  }
+  batch <- function(count) {
+    found <- SimDesign::runSimulation(SimDesign::createDesign(n = n), count, generate, analyse, save = FALSE, verbose = FALSE)
+    found$shrunk - found$sample
+  }
+  # As many replicates as pcalab runs, so that its start is spread as thinly.
+  batch(2)
+  start <- clock()
+  values <- batch(5000)
+  report((clock() - start) / 5000, mean(values), sd(values) / sqrt(5000))
+}
+
+fa.parallel_loop <- function(n, p) {
+  n <- as.integer(n)
+  p <- as.integer(p)
+  options(mc.cores = 1)
+  looped(function(count) {
+    replicate(count, {
+      x <- 0.5 * matrix(rnorm(n * 6), n)[, rep(1:6, each = p / 6)] + sqrt(0.75) * rnorm(n * p)
+      psych::fa.parallel(x, fa = "pc", sim = FALSE, plot = FALSE)$ncomp
+    })
+  })
+}
+
 rWishart <- function(n, p) {
   m <- as.integer(n) - 1
   # The non-zero eigenvalues are the same with the two sizes swapped, and the matrix is smaller.

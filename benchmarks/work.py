@@ -54,6 +54,74 @@ def simulate(statistic, **keys):
     return {"seconds": seconds / keys["replicates"], "answer": found.estimate, "error": found.mcse}
 
 
+def ledoit_wolf(n, p):
+    from examples import papers
+
+    return simulate(
+        "loss_difference",
+        kind="custom",
+        samples=n,
+        dimension=p,
+        center=False,
+        covariance={"function": papers.lognormal, "dispersion": 0.5},
+        method=[papers.sample, papers.shrunk],
+        measure=papers.loss,
+        replicates=5000,
+    )
+
+
+def ledoit_wolf_loop(n, p):
+    """The same functions, with a diagonal covariance, which costs less to draw from."""
+    from types import SimpleNamespace
+
+    from examples import papers
+
+    rng, values = np.random.default_rng(1), papers.lognormal(p, 0.5)
+    root, truth = np.sqrt(values), SimpleNamespace(covariance=np.diag(values))
+
+    def replicate():
+        X = rng.standard_normal((n, p)) * root
+        return papers.loss(papers.shrunk(X), truth) - papers.loss(papers.sample(X), truth)
+
+    return looped(replicate) | {"name": "a bare NumPy loop"}
+
+
+def idle_functions():
+    X = np.zeros((40, 20))
+    functions = {"generate": lambda rng: X, "method": lambda X, rng: X}
+    functions["measure"] = lambda estimate, rng: {"none": 0.0}
+    return simulate("none_mean", kind="custom", replicates=20_000, **functions)
+
+
+def idle_methods(n, p, methods):
+    functions = {"method": {"function": lambda X, k: X[0, 0], "k": list(range(methods))}}
+    functions["measure"] = lambda estimate: {"corner": estimate}
+    return simulate(
+        "corner_mean", kind="custom", samples=n, dimension=p, replicates=500, **functions
+    )
+
+
+def own_measure(n, p):
+    def share(eigenvalues):
+        return eigenvalues[0] / eigenvalues.sum()
+
+    return simulate(
+        "share_mean", kind="custom", samples=n, dimension=p, measure=share, replicates=5000
+    )
+
+
+def eigenvalue_loop(n, p):
+    rng = np.random.Generator(np.random.SFC64(1))
+
+    def replicate():
+        # One row fewer has the law of a centred sample, and needs no centring.
+        X = rng.standard_normal((n - 1, p))
+        values = np.linalg.eigvalsh(X @ X.T if n <= p else X.T @ X)
+        return values[-1] / values.sum()
+
+    return looped(replicate) | {"name": "a NumPy loop"}
+
+
 def scikit_learn_loop(n, p, spikes=(), uniform=False, ar1=0):
     from sklearn.decomposition import PCA
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
-from math import floor, isfinite, log10
+from math import floor, isfinite, log10, nan
 from typing import TYPE_CHECKING, Self
 
 from pcalab.config.displays import TableConfig
@@ -137,8 +138,8 @@ class Pivot:
             name = grid.describe(column, self.column_factors) or column.statistic
             names.append(name.replace("\xa0", " "))
             cells = [row[place] for row in self.cells]
-            numbers = pd.Series([each and each.estimate.value for each in cells], dtype=float)
-            values.append(list(numbers if self.digits is None else numbers.round(self.digits)))
+            numbers = [each.estimate.value if each else nan for each in cells]
+            values.append([v if self.digits is None else round(v, self.digits) for v in numbers])
         return pd.DataFrame(dict(enumerate(values))).set_axis(names, axis=1)
 
     def latex(self, comment: str) -> str:
@@ -168,10 +169,21 @@ class Pivot:
         ]
         return "\n".join(lines) + "\n"
 
+    @cached_property
+    def _common_decimals(self) -> int | None:
+        """For all cells, so that they line up; unless their sizes are too unlike."""
+        if self.digits is not None:
+            return self.digits
+        noisy = [each for row in self.cells for each in row if each and each.estimate.error > 0]
+        needed = [_decimals(each.estimate) for each in noisy]
+        return max(needed) if needed and max(needed) - min(needed) <= 2 else None
+
     def _latex_cell(self, cell: Point | None) -> str:
         if cell is None or not isfinite(cell.estimate.value):
             return "--"
-        decimals = _decimals(cell.estimate) if self.digits is None else self.digits
+        decimals = (
+            _decimals(cell.estimate) if self._common_decimals is None else self._common_decimals
+        )
         value, error = (f"{each:z.{decimals}f}".replace("-", "$-$") for each in cell.estimate)
         some = f" [{cell.worked} of {cell.setting.replicates} worked]"
         return (
