@@ -227,6 +227,12 @@ def test_frequencies_vectors_and_measures_that_are_sometimes_absent():
     assert len(result.replicates) == 3 * 4000
 
 
+def test_a_value_that_only_another_setting_gave_has_frequency_zero():
+    result = custom(dimension=[3, 2], measure=lambda X: {"p": X.shape[1]}, summaries="frequencies")
+    found = result.summary.dropna(subset="at")[["dimension", "at", "estimate"]]
+    assert found.to_numpy().tolist() == [[3, 2, 0], [3, 3, 1], [2, 2, 1], [2, 3, 0]]
+
+
 def test_settings_are_listed_and_crossed_with_the_keys_outside():
     def sizes(X, weight):
         return {"cells": X.size * weight}

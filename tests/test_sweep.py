@@ -131,7 +131,7 @@ def test_the_finding_says_who_wins_where_by_the_paired_errors():
     found = str(standings([[0, 0.1, 0.1], [0, 0.1, 0.1], [0.1, 0.1, 0], [0, 0, 0.1]]))
     assert found.replace("\xa0", " ").startswith(
         "The mean loss is lowest with keep (cut=0) at a = 0 and 1; and with keep (cut=2) at a = 2. "
-        "Elsewhere the leaders are too close to call"
+        "Elsewhere it is too close to call"
     )
 
 

@@ -50,7 +50,7 @@ def _summarise_simulation(job: Job, run: Run) -> None:
             tally.add(outcome)
             if outcome.failure and outcome.failure[0] not in files:
                 files[outcome.failure[0]] = _save_failure(job, run, group, outcome, len(files) + 1)
-    tally.check()
+    tally.finish()
 
     def measures() -> Iterator[Measures]:
         """Read again: the table's columns are known only now, and memory may not hold all."""

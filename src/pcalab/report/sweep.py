@@ -84,10 +84,12 @@ class _Chart:
             self.colour = [*owner, look.color]
         self.rest = [*look.panel, *(each for each in others if each not in self.colour)]
         # A method keeps its colour in a figure that lacks the first one.
-        by_method = set(map(grid.owner, self.colour)) == {"method"}
-        known: list[Any] = grid.settings if by_method else grid.ordered(points, self.colour)
-        keys = dict.fromkeys(grid.key(each, self.colour) for each in known)
-        self._series = {key: place for place, key in enumerate(keys)}
+        one_method = not self.colour and len({each.setting.method for each in points}) == 1
+        self._series_by = ["method"] if one_method else self.colour
+        by_method = set(map(grid.owner, self._series_by)) == {"method"}
+        known: list[Any] = grid.settings if by_method else points
+        keys = (grid.key(each, self._series_by) for each in grid.ordered(known, self._series_by))
+        self._series = {key: place for place, key in enumerate(dict.fromkeys(keys))}
 
     def lines(self, panels: list[list[Point]]) -> tuple[Sheet, str]:
         grid, look, x, note = self.grid, self.look, self.x, ""
@@ -207,7 +209,7 @@ class _Chart:
         for line in grouped(points, lambda each: grid.key(each, self.colour)):
             name = grid.describe(line[0], self.colour)
             found.append(
-                (self._series[grid.key(line[0], self.colour)], name or self._alone(), line)
+                (self._series[grid.key(line[0], self._series_by)], name or self._alone(), line)
             )
         return sorted(found, key=lambda each: each[0])
 
@@ -221,14 +223,15 @@ class _Chart:
 
     def _best_colour(self, factors: list[Factor]) -> list[Factor]:
         def rank(factor: Factor) -> int:
-            name, first = self.grid.owner(factor), ["statistic", "method", "component"]
+            first = ["statistic", "method", self.grid.owner(self.x or ""), "component"]
+            name = self.grid.owner(factor)
             return first.index(name) if name in first else len(first)
 
         fitting = [
             each for each in factors if len(self.grid.split(self.points, [each])) <= len(SERIES)
         ]
         # With no x axis, the settings are named in rows, and colour is for what is compared.
-        return sorted((each for each in fitting if self.x or rank(each) < 3), key=rank)[:1]
+        return sorted((each for each in fitting if self.x or rank(each) < 4), key=rank)[:1]
 
     def _partly_placed(self, option: str, factors: list[Factor]) -> list[Factor]:
         """Colour by a method's option also tells apart the methods that lack it."""

@@ -87,11 +87,11 @@ class Standings:
         if not close:
             return sentence
         among = (
-            f", {_listed(always)} always among them"
+            f", with {_listed(always)} always in contention"
             if telling and len(close[0].entrants) > 2
             else ""
         )
-        return f"{sentence} Elsewhere the leaders are too close to call{among}."
+        return f"{sentence} Elsewhere it is too close to call{among}."
 
     def _where(self, some: list[Contest]) -> str:
         grid, total = self.results.grid, len(self.contests)
@@ -121,7 +121,9 @@ class Standings:
                 return f" {'at' if short else 'for'} {_listed([named, *words])}"
         if len(some) == 1:
             return f" at {grid.describe(inside[0], self.factors)}"
-        return f" in {len(some):,} of the {total:,} settings"
+        shared = [each for each in self.factors if len(grid.split(inside, [each])) == 1]
+        common = f" (all with {grid.describe(inside[0], shared)})" if shared else ""
+        return f" in {len(some):,} of the {total:,} settings{common}"
 
 
 def _contest(entrants: list[Setting], scores: list[np.ndarray], pairs: int) -> Contest:

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pcalab.config.displays import MAX_LEVELS
+from pcalab.montecarlo import Estimate
 from pcalab.sampling.setting import Setting
 from pcalab.simulation import draws as kept
 from pcalab.simulation.run import Outcome
 from pcalab.simulation.simulation import Simulation
-from pcalab.simulation.statistics import Row
+from pcalab.simulation.statistics import Row, frequency
 from pcalab.simulation.summary import Measures
 from pcalab.simulation.trial import check_names
 
@@ -56,7 +59,7 @@ class Tally:
         _merge(self.users_measures, measures.users)
         self.by_component |= any(map(measures.width, [*own, *measures.users]))
 
-    def check(self) -> None:
+    def finish(self) -> None:
         """Raises ValueError if there is nothing to estimate, or not what the config names."""
         if all(each.replicates - failed < 2 for each, (failed, _) in self.troubles.items()):
             label, text = next(iter(self.errors.items()))
@@ -66,6 +69,27 @@ class Tally:
                 f"{text.splitlines()[0]}"
             )
         check_names(self.simulation, self.users_measures)
+        for statistic in self.simulation.statistics(self.users_measures):
+            if statistic.estimator is frequency:
+                self._add_unseen_values(statistic.name)
+
+    def _add_unseen_values(self, name: str) -> None:
+        """A value that came up in another setting has the frequency 0 in this one."""
+        seen = {row.at for rows in self.rows.values() for row in rows if row.name == name}
+        if len(seen) > MAX_LEVELS:
+            return
+        for setting, rows in self.rows.items():
+            self.rows[setting] = []
+            for (its_name, _), run in groupby(rows, lambda row: row[:2]):
+                found = list(run)
+                if its_name == name:
+                    zero = Row(
+                        name, found[0].component, Estimate(0.0, 0.0), None, 0, found[0].replicates
+                    )
+                    found += [zero._replace(at=at) for at in seen - {row.at for row in found}]
+                self.rows[setting] += (
+                    sorted(found, key=lambda row: row.at or 0) if its_name == name else found
+                )
 
     def summary(self) -> pd.DataFrame:
         """Its column types are those that `pandas.read_csv` gives for summary.csv."""

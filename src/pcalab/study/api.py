@@ -67,7 +67,7 @@ def simulate(kind: str, *, cores: int | None = None, **keys: Any) -> Result:
         outcomes = _outcomes(simulation, cores or _usable_cores())
         for outcome in outcomes:
             tally.add(outcome)
-        tally.check()
+        tally.finish()
     return Result(tally.summary(), tally.errors, tally.warnings, tally, outcomes)
 
 
