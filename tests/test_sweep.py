@@ -9,7 +9,8 @@ from helpers import STANDARD_ERRORS, row, simulation
 from pcalab import simulate
 from pcalab.montecarlo import Estimate
 from pcalab.report.agreement import agreement
-from pcalab.report.grid import Grid, Point
+from pcalab.report.factors import Point
+from pcalab.report.grid import Grid
 from pcalab.report.sweep import NESTED, Look, sweep
 from pcalab.report.winners import Standings
 

@@ -21,9 +21,9 @@ from pcalab.simulation.blocks import Group, one_blas_thread
 from pcalab.simulation.cross_check import comparisons
 from pcalab.simulation.draws import FAILED
 from pcalab.simulation.frames import Tally
+from pcalab.simulation.measures import Measures
 from pcalab.simulation.replicates import samples
 from pcalab.simulation.run import Outcome, Run
-from pcalab.simulation.summary import Measures
 
 
 def summarise(job: Job) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pcalab import montecarlo
 from pcalab.montecarlo import Estimate
-from pcalab.report.grid import Point
+from pcalab.report.factors import Point
 from pcalab.sampling.setting import Setting
 from pcalab.simulation.statistics import Row
 

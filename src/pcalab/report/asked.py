@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pcalab.config.displays import FigureConfig
 from pcalab.report import text
 from pcalab.report.content import Content
-from pcalab.report.grid import Point
+from pcalab.report.factors import Point
 from pcalab.report.results import Results
 from pcalab.report.sweep import Figure, Look, sweep
 from pcalab.report.tables import Pivot, points_of

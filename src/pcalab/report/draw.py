@@ -10,7 +10,7 @@ from matplotlib.axis import Axis
 
 from pcalab.montecarlo import Estimate
 from pcalab.report import text
-from pcalab.report.grid import Point
+from pcalab.report.factors import Point
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, THEORY, series_style
 

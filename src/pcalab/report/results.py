@@ -9,7 +9,8 @@ import numpy as np
 
 from pcalab import montecarlo
 from pcalab.report.agreement import Agreement, agreement
-from pcalab.report.grid import Grid, Point
+from pcalab.report.factors import Point
+from pcalab.report.grid import Grid
 from pcalab.sampling.setting import Setting
 from pcalab.simulation.cross_check import Check, checks_for
 from pcalab.simulation.run import imprecise

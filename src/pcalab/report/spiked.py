@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pcalab.report import draw
-from pcalab.report.grid import Point, grouped, spread
+from pcalab.report.factors import Point, grouped, spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import FAINT, SERIES, THEORY
@@ -29,7 +29,7 @@ def threshold(setting: Setting) -> float:
 
 def by_strength(results: Results, settings: list[Setting]) -> list[list[Setting]]:
     """Settings that differ in their covariance alone, from the weakest first spike up."""
-    lines = results.grid.groups(settings, "covariance").values()
+    lines = results.grid.lines(settings, "covariance")
     return [sorted(line, key=lambda each: each.spectrum.eigenvalue(1)) for line in lines]
 
 

@@ -11,11 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
 from pcalab.report import draw
-from pcalab.report.grid import Factor, Grid, Point, Rest, grouped
+from pcalab.report.factors import Factor, Point, Rest, grouped
+from pcalab.report.grid import Grid
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import FAINT, GUIDE, INK, MUTED, SERIES, THEORY, series_style
 from pcalab.sampling.setting import Setting
-from pcalab.simulation.grid import SIZES
+from pcalab.simulation.design import SIZES
 
 # Past these, a figure becomes a nested-loop plot. The second holds where panels were asked for.
 MAX_PANELS, MAX_ASKED_PANELS, MAX_CATEGORIES = 6, 12, 30

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Self
 from pcalab.config.displays import TableConfig
 from pcalab.montecarlo import Estimate
 from pcalab.report import text
-from pcalab.report.grid import Factor, Grid, Point, Rest
+from pcalab.report.factors import Factor, Point, Rest
+from pcalab.report.grid import Grid
 from pcalab.sampling.setting import Setting
 from pcalab.simulation.simulation import Simulation
 from pcalab.simulation.statistics import Row

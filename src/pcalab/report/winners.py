@@ -7,7 +7,7 @@ import numpy as np
 
 from pcalab import montecarlo
 from pcalab.report import text
-from pcalab.report.grid import Factor, grouped
+from pcalab.report.factors import Factor, grouped
 from pcalab.report.results import Results
 from pcalab.sampling.setting import Setting
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pcalab.config.simulation import FAULTS
 from pcalab.sampling.setting import CHOICES, Setting
-from pcalab.simulation.grid import OWN_COLUMNS
+from pcalab.simulation.design import OWN_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,15 @@ class Column:
 
 
 def columns_of(
-    settings: list[Setting], always: Collection[str], given: Collection[str]
+    settings: list[Setting],
+    always: Collection[str],
+    given: Collection[str],
+    named: Collection[str] = (),
 ) -> list[Column]:
-    """The kind's own, the further keys that were given, the parameters, the options that vary."""
+    """The kind's own, the further keys that were given, the parameters, and the options.
+
+    Of those, only the ones that vary or are `named`.
+    """
 
     def column(name: str, read: Callable[[Setting], Any], **more: str) -> Column:
         return Column(name, read, _common_type(list(map(read, settings))), **more)
@@ -63,7 +69,7 @@ def columns_of(
     }
     if "method" in (*always, *given):
         found["method"] = key("method")
-    varied = [pair for owner in (*CHOICES, "measure") for pair in _varied(settings, owner)]
+    varied = [pair for owner in (*CHOICES, "measure") for pair in _varied(settings, owner, named)]
     for owner, name in varied:
         shared = name in (*found, *OWN_COLUMNS) or [each for _, each in varied].count(name) > 1
         called = f"{owner}_{name}" if shared else name
@@ -80,12 +86,12 @@ def _options(setting: Setting, owner: str) -> dict[str, Any]:
     return options
 
 
-def _varied(settings: list[Setting], owner: str) -> list[tuple[str, str]]:
+def _varied(settings: list[Setting], owner: str, named: Collection[str]) -> list[tuple[str, str]]:
     values: dict[str, set[str]] = {}
     for setting in settings:
         for name, value in _options(setting, owner).items():
             values.setdefault(name, set()).add(repr(value))
-    return [(owner, name) for name, found in values.items() if len(found) > 1]
+    return [(owner, name) for name, found in values.items() if len(found) > 1 or name in named]
 
 
 def _common_type(values: list[Any]) -> type:

@@ -10,9 +10,10 @@ from pcalab.sampling.covariances import Covariance
 from pcalab.sampling.engines import BANDED, DENSE
 from pcalab.sampling.setting import Parameters, Setting
 from pcalab.simulation.blocks import Group
+from pcalab.simulation.measures import Measures
 from pcalab.simulation.run import Run
 from pcalab.simulation.simulation import Simulation
-from pcalab.simulation.summary import Measures, summarise
+from pcalab.simulation.summary import summarise
 
 CHECKS = 3
 # What the dense engine may spend on each, by the cost model.

@@ -12,10 +12,10 @@ from pcalab.config.displays import MAX_LEVELS
 from pcalab.montecarlo import Estimate
 from pcalab.sampling.setting import Setting
 from pcalab.simulation import draws as kept
+from pcalab.simulation.measures import Measures
 from pcalab.simulation.run import Outcome
 from pcalab.simulation.simulation import Simulation
 from pcalab.simulation.statistics import Row, frequency
-from pcalab.simulation.summary import Measures
 from pcalab.simulation.trial import check_names
 
 PIECE_ROWS = 250_000

@@ -11,9 +11,11 @@ from pcalab.sampling.setting import Setting
 from pcalab.simulation import draws as kept
 from pcalab.simulation.blocks import Block, Group
 from pcalab.simulation.draws import Draws, joined
+from pcalab.simulation.measures import Measures
 from pcalab.simulation.simulation import Simulation
+from pcalab.simulation.stated import with_stated_theory
 from pcalab.simulation.statistics import Row
-from pcalab.simulation.summary import Measures, summarise, with_stated_theory
+from pcalab.simulation.summary import summarise
 
 
 class Outcome(NamedTuple):

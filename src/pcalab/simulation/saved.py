@@ -20,9 +20,9 @@ from pcalab.files import fingerprint, replacing, write_text
 from pcalab.montecarlo import Estimate
 from pcalab.sampling.setting import Setting
 from pcalab.simulation.cross_check import Comparison
+from pcalab.simulation.measures import Measures
 from pcalab.simulation.simulation import Simulation
 from pcalab.simulation.statistics import Row, Theory
-from pcalab.simulation.summary import Measures
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,9 +9,9 @@ from typing import Any
 from pcalab.config.simulation import MAX_ROWS_PER_SETTING, SimulationConfig
 from pcalab.sampling.setting import Setting
 from pcalab.simulation.blocks import Group
-from pcalab.simulation.columns import columns_of
+from pcalab.simulation.columns import Column, columns_of
+from pcalab.simulation.design import Design
 from pcalab.simulation.experiment import Experiment
-from pcalab.simulation.grid import Grid
 from pcalab.simulation.statistics import Statistic, summary_of
 
 MAX_ROWS, MAX_HOURS = 200_000_000, 1000
@@ -23,11 +23,11 @@ class Simulation:
     ) -> None:
         """Raises ValueError for a config that cannot run."""
         self.experiment, self.config, self.seed = experiment, config, seed
-        grid = Grid(experiment, config, seed, folder)
-        self.given = grid.given
-        self.groups = [Group(experiment, settings, seed) for settings in grid.groups]
+        design = Design(experiment, config, seed, folder)
+        self.given = design.given
+        self.groups = [Group(experiment, settings, seed) for settings in design.groups]
         self.settings = [setting for group in self.groups for setting in group.settings]
-        self.columns = columns_of(self.settings, experiment.columns, grid.given)
+        self.columns = columns_of(self.settings, experiment.columns, design.given)
         self.calls_users_code = any(group.calls_users_code for group in self.groups)
         self._statistics: dict[tuple[str, ...], list[Statistic]] = {}
         self._check_size()
@@ -40,6 +40,14 @@ class Simulation:
 
     def described(self, setting: Setting) -> dict[str, Any]:
         return {column.name: column.value(setting) for column in self.columns}
+
+    @cached_property
+    def shown_columns(self) -> list[Column]:
+        """A figure or a table may also name an option that does not vary, for now."""
+        displays = (*self.config.figures.values(), *self.config.tables.values())
+        named = {name for each in displays for name in each.placed}
+        named -= {each.name for each in self.columns}
+        return columns_of(self.settings, self.experiment.columns, self.given, named)
 
     @cached_property
     def labels(self) -> dict[str, list[str]]:

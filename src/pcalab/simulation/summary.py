@@ -1,96 +1,15 @@
-"""From a setting's draws to its measures, and from those to the rows of its summary."""
+"""From a setting's measures to the rows of its summary."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import sqrt
-from typing import Any
 
 import numpy as np
 
-from pcalab.config.keys import suggestion
 from pcalab.montecarlo import Estimate
-from pcalab.sampling.functions import Call, ReplicateFailure, described
-from pcalab.sampling.sample import truth_of
 from pcalab.sampling.setting import Setting
-from pcalab.simulation import draws as kept
-from pcalab.simulation.draws import Draws
-from pcalab.simulation.simulation import Simulation
-from pcalab.simulation.statistics import UNKNOWN, Row, Statistic, Theory, Values, quantile
-
-
-@dataclass
-class Measures:
-    """Of the replicates that worked: (R,), or (R, k) by component. NaN where one gave none."""
-
-    # Which of the setting's replicates those are, unless it is all.
-    worked: np.ndarray | None
-    count: int
-    own: Draws
-    users: Draws
-    _values: dict[tuple[str, int], Values] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, simulation: Simulation, setting: Setting, draws: Draws) -> "Measures":
-        failed = draws.get(kept.FAILED)
-        worked = ~failed if failed is not None and failed.any() else None
-        own, users = {}, {}
-        for key, values in draws.items():
-            if key.startswith("!") and not key.startswith((kept.NAMED, kept.UNNAMED)):
-                continue
-            values = values if worked is None else values[worked[: len(values)]]
-            if not key.startswith("!"):
-                own[key] = values
-                continue
-            name = key.partition(" ")[2]
-            name = setting.functions[name].label if key.startswith(kept.UNNAMED) else name
-            if name in users:
-                raise ValueError(f"measure: two are called {name!r}; give one another name:")
-            users[name] = values
-        own = simulation.experiment.derive(setting, own) if own else {}
-        columns = [each.name for each in simulation.columns]
-        if taken := users.keys() & {
-            *own,
-            *columns,
-            "engine",
-            "replicate",
-            "replicates",
-            "component",
-        }:
-            raise ValueError(
-                f"measure: the name {taken.pop()!r} is taken by a column of the results; rename it"
-            )
-        return cls(worked, setting.replicates if worked is None else int(worked.sum()), own, users)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.own or name in self.users
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        return self.own[name] if name in self.own else self.users[name]
-
-    def width(self, name: str) -> int:
-        """The number of components, or 0 for a measure of the whole sample."""
-        return self[name].shape[1] if self[name].ndim == 2 else 0
-
-    def column(self, name: str, component: int) -> np.ndarray:
-        if component > max(1, self.width(name)):
-            return np.full(self.count, np.nan)
-        return self[name][:, component - 1] if self.width(name) else self[name]
-
-    def values(self, name: str, component: int) -> Values:
-        if (name, component) not in self._values:
-            column = self.column(name, component)
-            gaps = np.isnan(column)
-            self._values[name, component] = Values(column[~gaps] if gaps.any() else column)
-        return self._values[name, component]
-
-    def with_failures(self, name: str, component: int) -> np.ndarray:
-        """A value for every replicate, so that two methods' line up."""
-        if self.worked is None:
-            return self.column(name, component)
-        whole = np.full(len(self.worked), np.nan)
-        whole[self.worked] = self.column(name, component)
-        return whole
+from pcalab.simulation.measures import Measures
+from pcalab.simulation.statistics import UNKNOWN, Row, Statistic, Values, quantile
 
 
 def summarise(
@@ -171,48 +90,3 @@ def _leverage(statistic: Statistic, values: Values, row: Row) -> float:
     return (
         min(1.0, float(furthest) ** statistic.power / len(values.array) / spread) if spread else 0.0
     )
-
-
-def with_stated_theory(
-    simulation: Simulation, setting: Setting, rows: list[Row], known: Sequence[Statistic]
-) -> list[Row]:
-    """Adds what the user's `theory` function says."""
-    if not simulation.config.theory or not rows:
-        return rows
-    (function,) = simulation.config.theory.choices
-    values = {} if setting.generate else {"truth": truth_of(setting)}
-    try:
-        stated = Call(function, "theory", setting.keys, setting.options("theory"))(values, "")
-    except (Exception, SystemExit) as error:
-        raise ValueError(f"theory: {function.label}: {ReplicateFailure('', error).brief}") from None
-    try:
-        by_row = _by_row(stated, rows, [each.name for each in known])
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"theory: {function.label}: {error}") from None
-    return [
-        row._replace(theory=Theory(value, "stated")) if np.isfinite(value) else row
-        for row, value in zip(rows, by_row, strict=True)
-    ]
-
-
-def _by_row(stated: Any, rows: list[Row], names: list[str]) -> np.ndarray:
-    if not isinstance(stated, Mapping):
-        example = f'{{"{names[0]}": 1.0}}'
-        raise ValueError(f"expected a dict such as {example}; got {described(stated)}")
-    by_row = np.full(len(rows), np.nan)
-    for name, value in stated.items():
-        if name not in names:
-            raise ValueError(f"there is no statistic {name!r}; {suggestion(name, names)}")
-        places = [place for place, row in enumerate(rows) if row.name == name]
-        if isinstance(value, Mapping):
-            value = [
-                value.get(rows[at].component if rows[at].at is None else rows[at].at)
-                for at in places
-            ]
-        numbers = np.array(value, dtype=float)
-        if places and numbers.shape not in ((), (len(places),)):
-            raise ValueError(
-                f"{name} has {len(places)} components or levels here, but got {numbers.size} values"
-            )
-        by_row[places] = numbers if places else np.nan
-    return by_row

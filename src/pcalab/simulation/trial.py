@@ -60,7 +60,7 @@ def check_names(simulation: Simulation, measures: Collection[str]) -> None:
                     f"{setting.distribution.label}; give replicates instead"
                 )
     names = [*by_name, *["failure_rate"] * simulation.calls_users_code]
-    columns = [each.name for each in simulation.columns]
+    columns = [each.name for each in simulation.shown_columns]
     columns += ["component", "true_eigenvalue", "at", "statistic", "replicates", "engine"]
     for key in ("figures", "tables"):
         for name, display in getattr(config, key).items():

@@ -9,9 +9,9 @@ from pcalab.kinds.component_count.rules import RULES, measure
 from pcalab.kinds.eigenvalue_spread.experiment import EIGENVALUE_SPREAD
 from pcalab.sampling.engines import engine_of
 from pcalab.sampling.setting import MAX_WHOLE_MATRIX, Setting
+from pcalab.simulation.design import check_whole_spectrum
 from pcalab.simulation.draws import Draws
 from pcalab.simulation.experiment import SAMPLE_COLUMNS, Experiment
-from pcalab.simulation.grid import check_whole_spectrum
 from pcalab.simulation.statistics import Statistic, mean, summary_of
 
 LABELS = {"count": "count", "error": "error of the count", "correct": "share right"}

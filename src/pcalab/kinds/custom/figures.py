@@ -3,7 +3,7 @@
 import numpy as np
 
 from pcalab.report.content import Content
-from pcalab.report.grid import grouped
+from pcalab.report.factors import grouped
 from pcalab.report.results import Results
 from pcalab.report.winners import Standings, gains
 from pcalab.simulation.statistics import rmse

@@ -4,9 +4,9 @@ from pcalab.config.simulation import Center, SampleConfig
 from pcalab.kinds.eigenvalue_spread import measures
 from pcalab.sampling.setting import Setting
 from pcalab.simulation import expectations
+from pcalab.simulation.design import check_whole_spectrum
 from pcalab.simulation.draws import Draws
 from pcalab.simulation.experiment import Experiment, following
-from pcalab.simulation.grid import check_whole_spectrum
 from pcalab.simulation.statistics import Statistic, Theory, exact, limit, mean, summary_of
 from pcalab.theory import marchenko_pastur, tracy_widom
 

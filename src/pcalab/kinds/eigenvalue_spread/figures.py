@@ -6,14 +6,14 @@ import numpy as np
 
 from pcalab.report import draw, spiked, text
 from pcalab.report.content import Content
-from pcalab.report.grid import Point, spread
+from pcalab.report.factors import Point, spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, GREEN, GUIDE, ORANGE, THEORY
 from pcalab.report.sweep import Figure, Look, sweep
 from pcalab.sampling.setting import Setting
 from pcalab.simulation import expectations
-from pcalab.simulation.grid import SIZES
+from pcalab.simulation.design import SIZES
 from pcalab.theory import marchenko_pastur, tracy_widom
 
 

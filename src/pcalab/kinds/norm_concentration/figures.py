@@ -9,7 +9,7 @@ from pcalab import montecarlo
 from pcalab.montecarlo import Estimate
 from pcalab.report import draw
 from pcalab.report.content import Content
-from pcalab.report.grid import spread
+from pcalab.report.factors import spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, GUIDE, ORANGE, THEORY

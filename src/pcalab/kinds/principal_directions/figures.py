@@ -10,7 +10,7 @@ from pcalab import montecarlo
 from pcalab.core.angles import angle_of
 from pcalab.report import draw, spiked
 from pcalab.report.content import Content
-from pcalab.report.grid import Point, spread
+from pcalab.report.factors import Point, spread
 from pcalab.report.results import Results
 from pcalab.report.sheet import Sheet
 from pcalab.report.style import BLUE, ORANGE, THEORY

@@ -1,8 +1,6 @@
 """From a config's lists to its settings."""
 
 import difflib
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -20,12 +18,13 @@ from pcalab.config.simulation import (
 )
 from pcalab.sampling import engines
 from pcalab.sampling.covariances import Covariance
-from pcalab.sampling.distributions import DISTRIBUTIONS, Sampler
+from pcalab.sampling.distributions import Sampler
 from pcalab.sampling.functions import Call, Function, ReplicateFailure
 from pcalab.sampling.sample import ROW_VALUES, VALUES
 from pcalab.sampling.setting import Parameters, Setting
 from pcalab.sampling.streams import as_key
 from pcalab.simulation.experiment import Experiment
+from pcalab.simulation.labels import label_choices, labelled
 
 SIZES = ("samples", "dimension", "aspect_ratio")
 # The columns that results have for themselves; and with them, the names of a replicate's values.
@@ -39,7 +38,7 @@ RESERVED = (*OWN_COLUMNS, *VALUES, "rng")
 Axes = dict[str, list[Any]]
 
 
-class Grid:
+class Design:
     """`groups` has the settings in the order written; those of a group differ in their method."""
 
     def __init__(
@@ -59,7 +58,7 @@ class Grid:
             raise ValueError(
                 f"the lists make a grid of {count:,} settings; at most {MAX_SETTINGS:,} are allowed"
             )
-        _label_choices(parts)
+        label_choices(parts)
         self._check_used(parts)
         groups = (
             self._group(dict(zip(axes, values, strict=True)), measures)
@@ -236,53 +235,8 @@ def _methods(experiment: Experiment, config: SimulationConfig) -> list[Function 
     built_in = {each.label: each for each in experiment.methods}
     written = _choices(getattr(config, "method", []))
     chosen = [built_in[each] if isinstance(each, str) else each for each in written]
-    labels = _labelled("method", chosen, list(built_in))
+    labels = labelled("method", chosen, list(built_in))
     return list(dict.fromkeys(labels.get(each, each) for each in chosen)) or [None]
-
-
-def _label_choices(parts: list[Axes]) -> None:
-    """Gives each function its label, and no two covariances the same one."""
-    for key in ("generate", "covariance", "distribution"):
-        choices = list(dict.fromkeys(each for axes in parts for each in axes.get(key, ())))
-        new: dict[Any, Any] = _labelled(
-            key, choices, [*DISTRIBUTIONS, "identity"] * (key != "generate")
-        )
-        if key == "distribution":
-            new = {old: Sampler(drawing=function) for old, function in new.items()}
-        uses = Counter(each.label for each in choices)
-        for each in choices:
-            if isinstance(each, Covariance) and uses[each.label] > 1:
-                label = f"{each.label} #{each.key[:6]}"
-                new[each] = replace(each, label=label, family=label)
-        for axes in parts:
-            if key in axes:
-                axes[key] = [new.get(each, each) for each in axes[key]]
-
-
-def _labelled(key: str, choices: list[Any], reserved: list[str]) -> dict[Function, Function]:
-    """Users' functions of one name are told apart by the options in which they differ."""
-    families: dict[str, list[Function]] = defaultdict(list)
-    for each in dict.fromkeys(choices):
-        if isinstance(each, Function) and each.is_users:
-            families[each.family].append(each)
-    new: dict[Function, Function] = {}
-    for name, family in families.items():
-        labels = dict(zip(family, _labels(family), strict=True))
-        codes = {each.code.digest for each in family}
-        if name in reserved or len(codes) > 1 or len(set(labels.values())) < len(family):
-            raise ValueError(
-                f"{key}: the name {name!r} is taken; give each function a name: of its own"
-            )
-        new |= {each: replace(each, label=label) for each, label in labels.items()}
-    return new
-
-
-def _labels(family: list[Function]) -> Iterator[str]:
-    options = sorted({option for each in family for option in each.options})
-    varied = [key for key in options if len({repr(f.options.get(key, ...)) for f in family}) > 1]
-    for each in family:
-        shown = ", ".join(f"{key}={each.options[key]}" for key in varied if key in each.options)
-        yield f"{each.family} ({shown})" if shown else each.family
 
 
 def _shape(n: int | None, p: int | None, ratio: float | None, fixed: int | None) -> tuple[int, int]:
