@@ -7,6 +7,7 @@ from scipy import optimize, special
 
 
 def largest(eigenvalues, samples, dimension):
+    """The largest eigenvalue, with Johnstone's centring and scaling."""
     a, b = np.sqrt(samples - 1), np.sqrt(dimension)
     return (samples * eigenvalues[0] - (a + b) ** 2) / ((a + b) * (1 / a + 1 / b) ** (1 / 3))
 
@@ -33,6 +34,7 @@ def sample(X):
 
 
 def shrunk(X):
+    """The sample covariance, pulled towards a multiple of the identity."""
     (n, p), S = X.shape, sample(X)
     mean, size, lengths = S.trace() / p, np.vdot(S, S), np.einsum("ij,ij->i", X, X)
     weight = min(1, (lengths @ lengths / n - size) / n / (size - p * mean**2))
@@ -42,6 +44,7 @@ def shrunk(X):
 
 
 def loss(estimate, truth):
+    """The sum of the squared errors of all covariances, over the dimension."""
     gap = estimate - truth.covariance
     return np.vdot(gap, gap) / len(gap)
 
@@ -85,12 +88,14 @@ def shrinkage_limit(truth, aspect_ratio):
 
 
 def planted(size, strength, rng):
+    """A square matrix of rank one, in Gaussian noise of variance 1 / size."""
     truth = np.zeros((size, size))
     truth[0, 0] = strength  # Gaussian noise looks the same in every direction
     return {"X": truth + rng.standard_normal((size, size)) / np.sqrt(size), "truth": truth}
 
 
 def threshold(X, cut):
+    """The matrix rebuilt from its singular values above the cut."""
     squares, vectors = np.linalg.eigh(X.T @ X)
     kept = vectors[:, squares > cut**2]
     return X @ kept @ kept.T
@@ -148,6 +153,7 @@ def regression(samples, dimension, noise, rng):
 
 
 def pcr(X, y, X_test, directions, kept):
+    """Least squares on the scores of the components that are kept."""
     mean, basis = X.mean(axis=0), directions[:, :kept]
     scores = (X - mean) @ basis
     return y.mean() + (X_test - mean) @ basis @ (y @ scores / np.sum(scores**2, axis=0))

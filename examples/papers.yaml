@@ -10,7 +10,6 @@ output: ../results-papers
 experiments:
   johnstone:
     title: The largest eigenvalue of noise (Johnstone 2001)
-    description: The largest eigenvalue, centred and scaled, against the Tracy-Widom law.
     kind: custom
     settings:
       - {dimension: [5, 10, 100], aspect_ratio: 1}
@@ -56,7 +55,6 @@ experiments:
 
   lee-zou-wright:
     title: New rows' scores shrink (Lee, Zou and Wright 2010)
-    description: The size of new rows' scores, over that of the rows that were fitted.
     kind: custom
     samples: 100
     settings:
@@ -70,7 +68,6 @@ experiments:
 
   gavish-donoho:
     title: The best hard threshold is 4/√3 (Gavish and Donoho 2014)
-    description: A matrix of rank one in noise, rebuilt from the singular values above a cut.
     kind: custom
     parameters: {size: 100, strength: [0.5, 1, 1.25, 1.5, 1.732, 2, 2.5, 3, 4]}
     generate: papers.py:planted
@@ -93,7 +90,7 @@ experiments:
 
   guadagnoli-velicer:
     title: Rows needed for stable loadings (Guadagnoli and Velicer 1988)
-    description: The mean square gap between varimax loadings and the truth; under 0.01 is good.
+    description: They took a discrepancy under 0.01 to be good.
     kind: custom
     samples: [50, 100, 150, 200, 300, 500, 1000]
     dimension: 36
@@ -115,7 +112,7 @@ experiments:
 
   regression:
     title: Principal component regression
-    description: Five components carry the signal. Too few lose it, and too many fit the noise.
+    description: Too few components lose the signal, and too many fit the noise.
     kind: custom
     parameters: {samples: 60, dimension: 40, noise: [0.5, 1.5]}
     generate: papers.py:regression

@@ -1,5 +1,6 @@
 """The figures and tables that a config declares, or that its own measures and summaries imply."""
 
+import inspect
 import re
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from pcalab.report.sweep import Figure, Look, sweep
 from pcalab.report.tables import Pivot, points_of
 from pcalab.simulation.statistics import Statistic, frequency, quantile
 
-MAX_IMPLIED_FIGURES, MAX_IMPLIED_TABLES, MAX_METHOD_COLUMNS = 8, 20, 8
+MAX_IMPLIED_FIGURES, MAX_IMPLIED_TABLES, MAX_COLUMNS = 8, 20, 8
 
 
 class Shown(NamedTuple):
@@ -55,19 +56,22 @@ def add_to(content: Content, results: Results) -> None:
         for name, table in config.tables.items()
     ]
     content.tables |= {each.name: (each.table, each.caption) for each in declared if each.table}
+    tabled = {name for table in config.tables.values() for name in table.value}
+    untabled = [each.name for each in implied if each.name not in tabled]
     content.facts |= {
         "own_figures": figures,
         "declared_tables": declared,
-        "implied_tables": [by_method(results, each.name) for each in implied[:MAX_IMPLIED_TABLES]],
+        "implied_tables": [by_method(results, name) for name in untabled[:MAX_IMPLIED_TABLES]],
+        "explained": _explained(results),
     }
 
 
 def by_method(results: Results, name: str) -> Shown:
-    """One statistic, with a column for each method if they are few."""
-    points = results.points(name, statistic="Estimate")
-    methods = len({each.setting.method for each in points})
-    several = len(results.simulation.labels["method"]) > 1
-    across = ["method"] if several and methods <= MAX_METHOD_COLUMNS else []
+    """One statistic, with a column for each method, level or component, if they are few."""
+    points, has_methods = results.points(name, statistic="Estimate"), len(results.groups[0]) > 1
+    counts = {key: len(results.grid.split(points, [key])) for key in ("method", "at", "component")}
+    counts["method"] = max(counts["method"], 2 * has_methods)
+    across = [key for key, count in counts.items() if 1 < count <= MAX_COLUMNS][:1]
     return Shown(
         name, _subject(results, [name]) + ".", Pivot.laid_out(results.grid, points, across=across)
     )
@@ -89,6 +93,17 @@ def methods_table(results: Results, measure: str) -> Pivot | None:
     if not points:
         return None
     return Pivot.laid_out(results.grid, points, sizes, ["statistic"], implied=["method"])
+
+
+def _explained(results: Results) -> dict[str, str]:
+    """The first line of the docstring of each of the user's functions that has one."""
+    functions = (each for setting in results.statistics for each in setting.functions.values())
+    return {
+        each.family: text.shortened(doc.splitlines()[0], 300)
+        for each in functions
+        if each.is_users and inspect.isfunction(each.code.function)
+        if (doc := inspect.getdoc(each.code.function))
+    }
 
 
 def _figure(results: Results, figure: FigureConfig) -> Figure | None:

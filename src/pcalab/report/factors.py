@@ -185,7 +185,7 @@ class Factors:
             if name not in MINOR or self._is_generated or column.owner
         ]
         derived = [name for name in SIZES if name not in self._simulation.given]
-        plain.sort(key=lambda n: (self.is_numeric(n), self._count([n], items), n in derived))
+        plain.sort(key=lambda n: (self.is_numeric(n), n in derived, self._count([n], items)))
         minor = [name for name in MINOR if name not in plain]
         counts_differ = self._simulation.has_several_counts
         return [

@@ -38,7 +38,7 @@ def columns_of(
     given: Collection[str],
     named: Collection[str] = (),
 ) -> list[Column]:
-    """The kind's own, the further keys that were given, the parameters, and the options.
+    """The kind's own keys, further ones that were given, the parameters, and the options.
 
     Of those, only the ones that vary or are `named`.
     """
