@@ -4,6 +4,7 @@ import warnings
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import STANDARD_ERRORS, assert_mean, row
 from numpy.testing import assert_allclose
@@ -165,6 +166,66 @@ def test_another_functions_option_does_not_override_a_default():
 
     found = custom(covariance={"function": spread, "share": 2}, method=method, measure=both)
     assert list(found.summary.estimate[:2]) == [7, 2]
+
+
+def test_a_default_gives_way_to_the_config_but_not_to_ours():
+    def method(X, components=1, center=False, cut=0):
+        return [components, center]
+
+    def all_three(estimate, cut=-1):
+        return [*estimate, cut]
+
+    for keys, expected in [({}, [1, 0, -1]), ({"components": 2, "center": True}, [2, 1, -1])]:
+        assert (
+            list(custom(method=method, measure=all_three, **keys).summary.estimate[:3]) == expected
+        )
+    assert custom(method={"function": method, "cut": 5}, measure=all_three).summary.estimate[2] == 5
+
+
+def test_a_measure_that_fails_costs_no_other_its_replicate():
+    def low(X):
+        return {"low": np.nan if X[0, 0] > 0 else X[0, 0], "all": X[0, 0]}
+
+    def picky(eigenvalues):
+        return 1 / int(eigenvalues[0] < 1.5)
+
+    plain = simulate("eigenvalue_spread", engine="dense", **SMALL)
+    result = simulate("eigenvalue_spread", measure=[picky, low], **SMALL)
+    frame = result.replicates
+    assert_allclose(frame.largest, plain.replicates.largest)
+    counts = [row(result, f"{name}_mean").replicates for name in ("all", "low", "picky")]
+    assert counts == [50, (frame["all"] <= 0).sum(), (frame.largest < 1.5).sum()]
+    assert row(result, "all_mean").failures == frame[["low", "picky"]].isna().any(axis=1).sum()
+
+
+def test_each_file_has_its_own_helpers_and_follows_their_edits(tmp_path):
+    code = (
+        "import sys, utils\nsys.path.insert(0, __file__[:-6] + 'src')\nimport deep\n"
+        "def f(X):\n    import late\n    return [utils.K, deep.K, late.K]"
+    )
+    for value_, folder in enumerate("ab"):
+        (tmp_path / folder / "src").mkdir(parents=True)
+        (tmp_path / folder / "est.py").write_text(code)
+        for name in ("utils", "late", "src/deep"):
+            (tmp_path / folder / f"{name}.py").write_text(f"K = {value_}")
+
+    def found():
+        methods = [{"function": f"{tmp_path / name}/est.py:f", "name": name} for name in "ab"]
+        summary = custom(method=methods, measure=value).summary
+        return list(summary.query("statistic == 'value_mean'").estimate)
+
+    assert found() == [0, 0, 0, 1, 1, 1]
+    (tmp_path / "a/src/deep.py").write_text("K = 7")
+    assert found() == [0, 7, 0, 1, 1, 1]
+
+
+def test_numpys_global_generator_is_warned_of():
+    assert "np.random" in custom(measure=lambda X: np.random.random()).warnings[0]  # noqa: NPY002
+
+
+def test_a_series_keeps_its_names():
+    summary = custom(measure=lambda X: pd.Series({"a": 1, "b": 2})).summary
+    assert list(summary.statistic[:2]) == ["a_mean", "b_mean"]
 
 
 def test_a_new_sample_is_fresh_and_shared_by_the_methods():
@@ -357,7 +418,7 @@ def test_partials_and_callable_objects_will_do():
         ({"measure": value, "method": lambda X_new: 1}, "'X_new' is not provided"),
         ({"measure": {"function": corner, "cut": 1}}, "corner does not take its options"),
         ({"measure": corner, "parameters": {"cut": 1}}, "cut: no function names it"),
-        ({"measure": corner, "settings": [{"dimenson": 4}]}, "did you mean 'dimension'"),
+        ({"measure": corner, "settings": [{"dimenson": 4}]}, "Did you mean 'dimension'"),
         ({"measure": corner, "settings": [{"seed": 4}]}, "entry 1: seed .* move it outside"),
         ({"measure": corner, "settings": [{}, {"samples": 1}]}, "entry 2: samples: found 1"),
         ({"measure": lambda at: 1, "parameters": {"at": 1}}, "the name 'at' is taken"),
@@ -368,6 +429,7 @@ def test_partials_and_callable_objects_will_do():
         ({"measure": lambda X: {"a": "yes"}}, "got the str 'yes' for 'a'"),
         ({"measure": lambda X: {"samples": 1}}, "'samples' is taken by a column"),
         ({"measure": [corner, lambda X: {"corner": 1}]}, "two are called 'corner'"),
+        ({"measure": lambda X: np.ones(999), "replicates": 10**6}, "the limit is 100,000,000"),
         ({"measure": lambda X: 1 / 0}, "every replicate failed; .* ZeroDivisionError"),
         ({"measure": corner, "summaries": "median"}, "quantile"),
         ({"measure": corner, "summaries": "reduction"}, "give two or more"),
@@ -403,7 +465,12 @@ def test_mistakes_are_explained(keys, message):
         ({"measure": lambda truth: 1}, "'truth' is not provided. .*X"),
         ({"measure": lambda overlaps: 1}, "overlaps need generate to return"),
         ({"covariance": {"ar1": 0.5}}, "covariance: does not go with generate"),
-        ({"samples": 5}, "samples: no function names it"),
+        ({"samples": 5}, "samples: no function names it, so it would change nothing. The"),
+        ({"generate": lambda k: {"X": 0, "k": 5}, "parameters": {"k": 1}}, "another value than"),
+        (
+            {"method": lambda X: None, "measure": lambda estimate: -estimate},
+            "method: .*a return missing",
+        ),
         (
             {"generate": lambda rng: {"X": 0, "truth": rng.random()}, "measure": lambda X_new: 1},
             "return X_new from generate",

@@ -94,6 +94,13 @@ def test_unrelated_models_are_named_and_never_joined(keys):
     assert any("AR(1) 0.5" in name for name in names)
 
 
+def test_a_value_with_no_place_on_the_axis_is_a_labelled_level_line():
+    figure = drawn(Look(log=["x"]), parameters={"a": [0, 0.1, 1, np.inf, None]})
+    labels = figure.sheet.axes[0].get_legend_handles_labels()[1]
+    assert joined(figure) == [[0.1, 1]] and figure.sheet.axes[0].get_xscale() == "log"
+    assert [each.split()[-1] for each in labels] == ["0", "∞", "none"]
+
+
 def test_too_many_factors_for_panels_are_nested():
     keys = {"parameters": {name: [1, 2, 3] for name in "abcd"}, "method": [keep, lambda X: 1]}
     figure = drawn(**keys)
@@ -110,7 +117,7 @@ def test_a_declared_figure_has_its_axes_panels_and_width(tmp_path):
     assert sheet.axes[0].get_yscale() == "log" and sheet.figure.get_figwidth() == pytest.approx(6.5)
 
 
-def standings(shifts, seed=0, noise=0.05):
+def standings(shifts, seed=0, noise=0.05, fails=False):
     """Each method is a shared standard normal, plus its shift at `a`, plus noise of its own."""
     methods = {"function": keep, "cut": list(range(len(shifts[0])))}
     keys = {"parameters": {"a": list(range(len(shifts)))}, "method": methods, "measure": score}
@@ -119,6 +126,7 @@ def standings(shifts, seed=0, noise=0.05):
         shared = rng.standard_normal(100)
         for setting, shift in zip(group.settings, its, strict=True):
             values[setting] = shared + shift + noise * rng.standard_normal(100)
+        values[setting][fails & (shared > 0)] = np.nan
     results = SimpleNamespace(
         groups=[group.settings for group in built.groups],
         grid=Grid(built, built.settings),
@@ -134,6 +142,11 @@ def test_the_finding_says_who_wins_where_by_the_paired_errors():
         "The mean loss is lowest with keep (cut=0) at a = 0 and 1; and with keep (cut=2) at a = 2. "
         "Elsewhere it is too close to call"
     )
+
+
+def test_a_method_does_not_win_by_failing_on_the_hard_samples():
+    found = standings([[0, 0.1]], fails=True)
+    assert found.contests[0].leaders == ("keep (cut=0)",)
 
 
 def test_equal_methods_seldom_get_a_winner():

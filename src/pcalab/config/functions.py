@@ -66,7 +66,8 @@ class FunctionConfig(BaseModel):
         return self._choices
 
     def files(self) -> list[Path]:
-        return list(self._choices[0].code.files)
+        script = self._choices[0].code.script
+        return script.files if script else []
 
     def _code(self, info: ValidationInfo) -> tuple[str, Code]:
         given = self.function

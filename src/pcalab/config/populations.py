@@ -15,6 +15,7 @@ from pydantic import (
     Tag,
     ValidationInfo,
     create_model,
+    field_validator,
     model_validator,
 )
 
@@ -186,6 +187,13 @@ class CovarianceConfig(_OneForm):
 
 class TableCovarianceConfig(ReadingConfig):
     table: Axis[FilePath] = Field(description="a table, whose covariance is the population's")
+
+    @field_validator("table", mode="before")
+    @classmethod
+    def _is_a_file(cls, given: Any) -> Any:
+        if hasattr(given, "shape"):
+            raise ValueError('expected a file; for a data frame, give {"matrix": frame.cov()}')
+        return given
 
     @model_validator(mode="after")
     def _readable(self) -> Self:

@@ -90,7 +90,7 @@ def methods_table(results: Results, measure: str) -> Pivot | None:
     sizes = [
         each.name for each in results.simulation.columns if each.name in ("samples", "dimension")
     ]
-    if not points:
+    if not results.points(f"{measure}_mean"):
         return None
     return Pivot.laid_out(results.grid, points, sizes, ["statistic"], implied=["method"])
 
@@ -144,7 +144,7 @@ def _subject(results: Results, names: list[str]) -> str:
 
 def _caption(results: Results, names: list[str]) -> str:
     theory = any(point.theory for name in names for point in results.points(name))
-    bars = "Bars are 95% Monte-Carlo intervals, and may be too short to see."
+    bars = "Bars or bands are 95% Monte-Carlo intervals, and may be too short to see."
     return f"{_subject(results, names)}. {bars}" + " The theory is in black." * theory
 
 

@@ -57,11 +57,13 @@ def theory(axes: Axes, x: Sequence[float], found: list[Point], label: str = "The
         axes.plot(np.array(x)[alone], values[alone], label=label, marker="_", **_DASH)
 
 
-def level(axes: Axes, estimate: Estimate, series: int, label: str) -> None:
-    """An estimate that holds all along the x axis."""
+def level(axes: Axes, estimate: Estimate, series: int, label: str, turn: int) -> None:
+    """An estimate that holds all along the x axis. `turn` tells it from others of its colour."""
     colour, reach = series_style(series)["color"], Z95 * np.nan_to_num(estimate.error)
     axes.axhspan(estimate.value - reach, estimate.value + reach, color=colour, alpha=0.2, lw=0)
-    axes.axhline(estimate.value, color=colour, lw=1.2, label=_padded(label))
+    axes.axhline(
+        estimate.value, color=colour, lw=1.2, ls=["-", "-.", ":"][turn % 3], label=_padded(label)
+    )
 
 
 def dots(

@@ -82,14 +82,15 @@ class Grid(Factors):
         setting = item.setting if isinstance(item, Point) else item
         if isinstance(factor, Rest):
             chosen = getattr(setting, factor.key)
-            if all(self.value(item, name) is None for name in factor.without):
+            if not self.describe(item, factor.without):
                 return wording.choice(chosen)
             kept = [name for name in self._options(factor.key) if name not in factor.without]
             options = self.describe(item, kept)
             return wording.choice(chosen, whole=False) + (f" ({options})" if options else "")
         if factor in self._choices:
             return wording.choice(getattr(setting, factor))
-        if (value := self.value(item, factor)) is None or factor == "statistic":
+        value = self.value(item, factor)
+        if (value is None and not self._is_null(setting, factor)) or factor == "statistic":
             return value or ""
         ours, text = "" if self._is_users(factor) else factor, self.written(item, factor)
         if (ours, value) in wording.PHRASES:
@@ -98,6 +99,13 @@ class Grid(Factors):
             return wording.PATTERNS[ours].format(text)
         # With no-break spaces, so that a title wraps between factors.
         return f"{self.heading(factor)}\xa0=\xa0{text}"
+
+    def _is_null(self, setting: Setting, name: str) -> bool:
+        """Whether the config gives it the value null, as against not giving it."""
+        column = self._columns.get(name)
+        chosen = getattr(setting, column.owner, None) if column and column.owner else None
+        given = chosen.options if chosen else setting.parameters
+        return (column.option or name) in given if column else False
 
     def _digits_for(self, name: str) -> int:
         """Enough to tell its values apart."""

@@ -44,7 +44,7 @@ class Results:
     @cached_property
     def settings(self) -> list[Setting]:
         """Those with enough replicates left for any estimate."""
-        return [each for each in self.statistics if each.replicates - self.failures(each) >= 2]
+        return [each for each, rows in self.statistics.items() if rows[0].name != "failure_rate"]
 
     @cached_property
     def groups(self) -> list[list[Setting]]:
@@ -62,6 +62,12 @@ class Results:
     @property
     def failing(self) -> list[Setting]:
         return list(filter(self.failures, self.statistics))
+
+    @property
+    def hopeless(self) -> list[str]:
+        """The methods that left no estimate in any setting."""
+        working = {each.method.label for each in self.settings if each.method}
+        return [label for label in self.simulation.labels["method"] if label not in working]
 
     @property
     def warned(self) -> int:

@@ -22,9 +22,11 @@ from pcalab.simulation.design import SIZES
 MAX_PANELS, MAX_ASKED_PANELS, MAX_CATEGORIES = 6, 12, 30
 NESTED = (
     "This is a nested-loop plot: the settings stand side by side, and the steps beneath them show "
-    "which level each factor has, from the first that is listed (lowest) to the last."
+    "which level each factor has, from the first that is listed (lowest) to the last. Lines that "
+    "coincide hide each other."
 )
-LEVEL_LINES = "A level line belongs to a setting that has no such parameter."
+LEVEL_LINES = "A level line belongs to a setting that has no place on the x axis."
+NOT_LOGARITHMIC = "The scale of the values is linear, as some are not positive."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,14 +64,18 @@ class Figure(NamedTuple):
 def sweep(grid: Grid, points: Sequence[Point], label: str, look: Look) -> Figure:
     points = [each for each in points if np.isfinite(each.estimate.value)]
     chart = _Chart(grid, points, label, look)
-    x, panels = chart.x, grid.split(grid.ordered(points, chart.rest), chart.rest)
-    numeric = x is not None and grid.is_numeric(x)
+    panels, numeric = (
+        grid.split(grid.ordered(points, chart.rest), chart.rest),
+        chart.has_numeric_x(),
+    )
     if numeric and len(panels) <= (MAX_ASKED_PANELS if look.x or look.panel else MAX_PANELS):
         sheet, note = chart.lines(panels)
     elif (not numeric or look.prefers_rows) and chart.fits_in_rows():
         sheet, note = chart.categories(), ""
     else:
         sheet, note = chart.nested(), NESTED
+    if "y" in (look.log or ()) and min(each.estimate.value for each in points) <= 0:
+        note = f"{note} {NOT_LOGARITHMIC}".strip()
     return Figure(sheet, list(dict.fromkeys(each.setting for each in points)), note)
 
 
@@ -98,21 +104,32 @@ class _Chart:
         titles = [grid.describe(panel[0], self.rest) for panel in panels]
         xlabel = look.xlabel or (x == "at" and look.at_label) or grid.axis_label(x)
         sheet = Sheet(titles, xlabel, self.label, **self._size(len(panels)))
-        places = sorted({grid.value(each, x) for each in self.points} - {None})
+        places = sorted({grid.value(each, x) for each in self.points if self._has_place(each)})
         for axes, panel in zip(sheet.axes, panels, strict=True):
             for series, name, line in self._coloured(panel):
-                swept = grid.ordered(
-                    [each for each in line if grid.value(each, x) is not None], [x]
-                )
-                if swept:
+                if swept := grid.ordered(list(filter(self._has_place, line)), [x]):
                     self._line(axes, swept, series, name)
-                for point in (each for each in line if grid.value(each, x) is None):
-                    draw.level(axes, point.estimate, series, name)
+                for turn, point in enumerate(each for each in line if not self._has_place(each)):
+                    label = ", ".join(
+                        filter(None, [name * bool(self.colour), grid.describe(point, [x])])
+                    )
+                    draw.level(axes, point.estimate, series, label or name, turn + bool(swept))
                     note = LEVEL_LINES
             self._x_scale(axes, places)
             axes.update_datalim([(places[0], 1), (places[-1], 1)], updatey=False)
         self._value_scale([axes.yaxis for axes in sheet.axes])
         return sheet, note
+
+    def has_numeric_x(self) -> bool:
+        return bool(
+            self.x and self.grid.is_numeric(self.x) and any(map(self._has_place, self.points))
+        )
+
+    def _has_place(self, point: Point) -> bool:
+        """On the x axis. A logarithmic one has none for 0."""
+        value = self.grid.value(point, self.x or "")
+        lowest = 0 if "x" in (self.look.log or ()) else -np.inf
+        return value is not None and lowest < value < np.inf
 
     def fits_in_rows(self) -> bool:
         rows = self.grid.split(self.points, self._row_factors())
@@ -273,7 +290,7 @@ class _Chart:
         log = min(values) > 0 and (wide if look.log is None else "y" in look.log)
         for axis in panels:
             axes, letter = axis.axes, axis.axis_name  # type: ignore[attr-defined]
-            if look.guide:
+            if look.guide and not (log and look.guide[0] <= 0):
                 line = axes.axhline if letter == "y" else axes.axvline
                 line(look.guide[0], label=look.guide[1], **GUIDE)
             if log:

@@ -29,6 +29,7 @@ SYMBOLS = {
     "|": r"\textbar{}",
     "−": "$-$",
     "≤": r"$\le$",
+    "∞": r"$\infty$",
     "×": r"$\times$",
     "\xa0": "~",
 }
@@ -204,7 +205,7 @@ def _escaped(words: str) -> str:
     if maths := re.fullmatch(r"(n|p|d|p/n)(\xa0=.*)?", words):
         return MATHS[maths[1]] + _escaped(maths[2] or "")
     words = re.sub(
-        r"[\\~^<>|&%$#_{}−≤×\xa0]", lambda sign: SYMBOLS.get(sign[0], f"\\{sign[0]}"), words
+        r"[\\~^<>|&%$#_{}−≤∞×\xa0]", lambda sign: SYMBOLS.get(sign[0], f"\\{sign[0]}"), words
     )
     words = re.sub("[⁻⁰¹²³⁴-⁹]+", lambda power: f"$^{{{power[0].translate(_POWER)}}}$", words)
     words = " ".join(words.split())

@@ -71,27 +71,17 @@ class Standings:
         if others := [each for won in clear[NAMED_WINNERS:] for each in won]:
             parts.append(f"with others{self._where(others)}")
         close = [each for each in contests if len(each.front) > 1]
-        always = [
-            name
-            for name in (close or contests)[0].leaders
-            if all(name in each.leaders for each in close)
-        ]
-        # Being among the leaders says something only if some method is not.
-        telling = 0 < len(always) <= NAMED_WINNERS and len(always) < len(contests[0].entrants)
         if not parts:
-            if not telling:
-                return f"No one method clearly has the {self.way} {self.label}, in any setting."
-            how = "within the paired errors" if len(always) > 1 else "or tied for that"
-            return f"{subject}, {how}, with {_listed(always)}{self._where(close)}."
+            leaders = list(dict.fromkeys(name for each in close for name in each.leaders))
+            if len(leaders) > min(NAMED_WINNERS, len(close[0].entrants) - 1):
+                return f"In no setting does one method clearly have the {self.way} {self.label}."
+            return f"{subject} with {' or '.join(leaders)}; the paired errors do not tell which."
         sentence = f"{subject} {_listed(parts, '; ')}."
         if not close:
             return sentence
-        among = (
-            f", with {_listed(always)} always in contention"
-            if telling and len(close[0].entrants) > 2
-            else ""
-        )
-        return f"{sentence} Elsewhere it is too close to call{among}."
+        if len(clear) == 1 and all(clear[0][0].leaders[0] in each.leaders for each in close):
+            return f"{sentence} Elsewhere it is level with another, within the paired errors."
+        return f"{sentence} Elsewhere it is too close to call."
 
     def _where(self, some: list[Contest]) -> str:
         grid, total = self.results.grid, len(self.contests)
@@ -127,7 +117,10 @@ class Standings:
 
 
 def _contest(entrants: list[Setting], scores: list[np.ndarray], pairs: int) -> Contest:
-    order = np.argsort([-np.nanmean(each) for each in scores], kind="stable")
+    # A method that fails on the hard samples must not lead for that.
+    shared = np.isfinite(scores).all(axis=0)
+    means = [np.mean(each[shared]) if shared.sum() > 1 else np.nanmean(each) for each in scores]
+    order = np.argsort(-np.array(means), kind="stable")
     front, gaps = [], []
     for place in order:
         best, own = scores[order[0]], scores[place]
@@ -149,6 +142,8 @@ def gains(results: Results, measure: str, label: str) -> str:
     if not any(each.estimate.value for each in points):
         return ""
     factors = grid.factors(among=points)
+    if len(results.groups[0]) > 2 and len({each.setting.method for each in points}) == 1:
+        factors = [*factors, "method"]
     ends = [
         "+" * (each.estimate.value > 0)
         + text.with_error(each.estimate)

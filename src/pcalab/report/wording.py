@@ -1,6 +1,7 @@
 """What pages call the columns of a simulation, and their values."""
 
 import re
+from math import inf
 from typing import Any
 
 from pcalab.report.text import number
@@ -66,6 +67,8 @@ def names(key: str) -> tuple[str, str]:
 def written(value: Any, digits: int) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if value in (inf, -inf):
+        return "∞" if value > 0 else "−∞"
     return "none" if value is None else value if isinstance(value, str) else number(value, digits)
 
 

@@ -95,7 +95,7 @@ class Function:
         }
 
     def arguments(self, keys: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-        """What it takes of a setting. Other functions' `options` never override its defaults."""
+        """What it takes of a setting. Its own defaults give way to `keys`, but not to `options`."""
         return {
             name: options[name] if needs and name in options else keys[name]
             for name, needs in self.wants.items()
@@ -159,6 +159,8 @@ class Call:
             listed = [name for name in names if name not in self._withheld and name.isidentifier()]
             self.function.check_provided(listed, self._withheld)
         positional = [given.pop(name) for name in self._positions if name in given]
+        if script := self.function.code.script:
+            script.enter()
         start = perf_counter()
         try:
             return self.function.code.function(*positional, **given)

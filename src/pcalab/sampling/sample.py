@@ -189,6 +189,12 @@ class Generated(Sample):
             raise Unusable(f'expected X, or a dict such as {{"X": X, "truth": truth}}; got {found}')
         if reserved := values.keys() & {"rng", "estimate"}:
             raise Unusable(f"the name {reserved.pop()!r} is taken; return it under another")
+        for name in values.keys() & self.setting.parameters.keys():
+            if not np.array_equal(values[name], self.setting.parameters[name]):
+                raise Unprovided(
+                    f"it returns {name!r}, with another value than the parameter of that name; "
+                    "return it under another"
+                )
         if self.setting.standardize:
             for name in [name for name in ("X", "X_new") if name in values]:
                 values[name] = self._scaled(self._table(values[name]))

@@ -21,7 +21,15 @@ IDENTITY = Covariance.of("identity")
 CHOICES = ("covariance", "distribution", "generate", "method")
 # The fields that say what is done with a sample. All others say how it is drawn, and so seed it.
 ANALYSIS = ("components", "standardize", "center")
-NOT_DRAWN = (*ANALYSIS, "replicates", "aspect_ratio", "parameters", "method", "measures")
+NOT_DRAWN = (
+    *ANALYSIS,
+    "replicates",
+    "aspect_ratio",
+    "parameters",
+    "method",
+    "measures",
+    "unstated",
+)
 
 
 class Parameters(dict[str, Any]):
@@ -53,6 +61,8 @@ class Setting:
     measures: tuple[Function, ...] = ()
     engine: str = "dense"
     replicates: int = 0
+    # The keys that the config leaves to their defaults, and that its results do not show.
+    unstated: frozenset[str] = field(default=frozenset(), compare=False)
 
     @property
     def m(self) -> int:
@@ -93,28 +103,30 @@ class Setting:
     def calls_users_code(self) -> bool:
         return any(each.is_users for each in self.functions.values())
 
-    @cached_property
-    def keys(self) -> dict[str, Any]:
-        """The values that any function may name."""
+    def named(self, role: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        """What the function in this role may name: in any case, and if it has no default for it.
+
+        A default of ours, or the option of an unrelated function, must not override its own.
+        """
         names = ANALYSIS[1:] if self.generate else _PLAIN_FIELDS
         values = {name: getattr(self, name) for name in names}
-        labels = {name: getattr(value, "label", value) for name, value in values.items()}
-        return labels | self.parameters
-
-    def options(self, role: str) -> dict[str, Any]:
-        """The options that the function in this role may name: those of the stages before it."""
-        stages = CHOICES[: CHOICES.index(role)] if role in CHOICES else CHOICES
-        chosen = [each for stage in stages if (each := getattr(self, stage))]
-        named = {"method": self.method.label} if self.method and role not in CHOICES else {}
-        return named | {name: value for each in chosen for name, value in each.options.items()}
+        values = {name: getattr(value, "label", value) for name, value in values.items()}
+        keys = {name: value for name, value in values.items() if name not in self.unstated}
+        earlier = CHOICES[: CHOICES.index(role)] if role in CHOICES else CHOICES[:-1]
+        for chosen in filter(None, (getattr(self, stage) for stage in earlier)):
+            values |= chosen.options
+        if self.method and role not in CHOICES:
+            keys |= self.method.options | {"method": self.method.label}
+        keys |= self.parameters
+        return keys, {name: value for name, value in values.items() if name not in keys}
 
     def arguments(self, role: str) -> dict[str, Any]:
-        return self.functions[role].arguments(self.keys, self.options(role))
+        return self.functions[role].arguments(*self.named(role))
 
     def call(
         self, role: str, offered: Collection[str] = (), withheld: Collection[str] = ()
     ) -> Call:
-        return Call(self.functions[role], role, self.keys, self.options(role), offered, withheld)
+        return Call(self.functions[role], role, *self.named(role), offered, withheld)
 
     @cached_property
     def data_key(self) -> str:

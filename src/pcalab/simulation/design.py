@@ -74,7 +74,8 @@ class Design:
             setting = self._generated(point, own, engine)
         else:
             setting = self._drawn(point, own)
-        setting = replace(setting, measures=measures)
+        unstated = frozenset(AXES) - self.given - {*SIZES, *self._experiment.columns}
+        setting = replace(setting, measures=measures, unstated=unstated)
         if not setting.generate:
             setting = self._experiment.prepare(self._with_engine(setting, engine))
         return tuple(replace(setting, method=method) for method in self._methods)
@@ -108,7 +109,10 @@ class Design:
             if sum(map(bool, known.values())) > 1:
                 n_and_p = _shape(n, p, ratio, None)
                 known = dict(zip(SIZES, (*n_and_p, ratio or n_and_p[1] / n_and_p[0]), strict=True))
-            keys = {key: point[key] for key in point if key not in ("distribution", "replicates")}
+            keys = {
+                key: point[key]
+                for key in self.given & point.keys() - {"distribution", "replicates"}
+            }
             covariance = self._called(
                 covariance, keys | {k: v for k, v in known.items() if v} | own
             )
@@ -203,10 +207,10 @@ class Design:
                 if name in RESERVED:
                     raise ValueError(f"parameters: the name {name!r} is taken; choose another")
                 if name not in named:
-                    close = difflib.get_close_matches(name, [*named, *AXES], n=1)
+                    close = difflib.get_close_matches(name, {*named, *AXES} - {name}, n=1)
                     raise ValueError(
-                        f"{name}: no function names it, so it would change nothing; "
-                        + (f"did you mean {close[0]!r}? " if close else "")
+                        f"{name}: no function names it, so it would change nothing. "
+                        + (f"Did you mean {close[0]!r}? " if close else "")
                         + f"The functions name: {', '.join(sorted(named)) or 'nothing'}"
                     )
 

@@ -1,6 +1,6 @@
 """What some replicates of one setting gave: arrays whose first axis is the replicate.
 
-A replicate that failed holds NaN. One array may stop short, to keep only a few examples.
+What was not measured is NaN. One array may stop short, to keep only a few examples.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,9 @@ Draws = dict[str, np.ndarray]
 
 # Where users' code runs, these stand beside the kind's own measures. `NAMED` and `UNNAMED` start
 # the names of users' measures: the key in a dict that was returned, or the function's place.
-FAILED, WARNED, CHECKSUM, SECONDS = "!failed", "!warned", "!checksum", "!seconds "
+# A replicate has FAILED if any function did, and is LOST if that left nothing to measure.
+FAILED, LOST, WARNED = "!failed", "!lost", "!warned"
+CHECKSUM, SECONDS = "!checksum", "!seconds "
 NAMED, UNNAMED = "!named ", "!unnamed "
 # Texts about the first replicate that failed, and the first that warned.
 ERROR, WARNING = "!error", "!warning"

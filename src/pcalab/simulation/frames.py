@@ -41,14 +41,14 @@ class Tally:
     def add(self, outcome: Outcome) -> None:
         setting, draws, measures, self.rows[outcome.setting] = outcome
         warned = int(np.sum(draws.get(kept.WARNED, 0)))
-        self.troubles[setting] = setting.replicates - measures.count, warned
+        self.troubles[setting] = outcome.failures, warned
         if outcome.failure:
             self.errors.setdefault(*outcome.failure)
         self.warnings = list(
             dict.fromkeys([*self.warnings, *map(str, draws.get(kept.WARNING, ()))])
         )
         for role, function in setting.functions.items():
-            if (seconds := draws.get(kept.SECONDS + role)) is not None:
+            if np.isfinite(seconds := draws.get(kept.SECONDS + role, np.nan)).any():
                 timing = {"function": function.label, "seconds_per_call": np.nanmean(seconds)}
                 self.timings.append(self.simulation.described(setting) | timing)
         experiment = self.simulation.experiment

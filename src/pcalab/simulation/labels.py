@@ -41,7 +41,8 @@ def labelled(key: str, choices: list[Any], reserved: list[str]) -> dict[Function
         codes = {each.code.digest for each in family}
         if name in reserved or len(codes) > 1 or len(set(labels.values())) < len(family):
             raise ValueError(
-                f"{key}: the name {name!r} is taken; give each function a name: of its own"
+                f"{key}: the name {name!r} is taken; name each function, as in "
+                "{function: ..., name: mine}"
             )
         new |= {each: replace(each, label=label) for each, label in labels.items()}
     return new

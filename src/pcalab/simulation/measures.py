@@ -24,8 +24,8 @@ class Measures:
 
     @classmethod
     def of(cls, simulation: Simulation, setting: Setting, draws: Draws) -> "Measures":
-        failed = draws.get(kept.FAILED)
-        worked = ~failed if failed is not None and failed.any() else None
+        lost = draws.get(kept.LOST)
+        worked = ~lost if lost is not None and lost.any() else None
         own, users = {}, {}
         for key, values in draws.items():
             if key.startswith("!") and not key.startswith((kept.NAMED, kept.UNNAMED)):

@@ -20,6 +20,7 @@ from pcalab.simulation.experiment import Experiment
 MAX_VECTOR, MAX_MEASURES = 2000, 200
 # The fourth power of a measure must not overflow.
 LARGEST = 1e70
+UNSEEDED = "a function draws from np.random, which the seed does not control; name and use rng"
 _NUMBERS = {float, int, bool, np.float64, np.bool_, np.int64}
 
 
@@ -36,7 +37,10 @@ def run(
             failure = _started(sample, source, number)
             from_drawing = _taken(log)
             for recorder in recorders:
+                before = _global_state() if watched and number == 0 else None
                 recorder.record(sample, source, failure)
+                if before and before != _global_state():
+                    warnings.warn(UNSEEDED, stacklevel=1)
                 if log or from_drawing:
                     recorder.warn(from_drawing + _taken(log))
     seconds = (perf_counter() - start) / len(numbers) / len(settings)
@@ -110,6 +114,7 @@ class _Recorder:
         self._own: list[dict[str, Any]] = []
         self._users: list[dict[str, Any]] = []
         self._worked: list[int] = []
+        self._failed: list[int] = []
         self._warned: list[int] = []
         self._notes: Draws = {}
         self._watched, method, values = setting.calls_users_code, setting.method, offered(setting)
@@ -123,41 +128,57 @@ class _Recorder:
 
     def record(self, sample: Sample, source: Call | None, failure: ReplicateFailure | None) -> None:
         users: dict[str, Any] = {}
+        self._users.append(users)
+        if failure:
+            self._fail(failure)
+            return
         if source:
             users[kept.SECONDS + source.role] = source.seconds
-        failure = failure or self._measured(sample, users)
-        if failure:
-            self._notes.setdefault(
-                kept.ERROR, np.array([failure.role, failure.cause, str(failure)])
-            )
-        self._users.append({} if failure else users)
+        try:
+            estimate = self._estimate(sample, users)
+            measure = self._experiment.measure
+            own = measure(sample, estimate) if measure else {}
+        except (Exception, SystemExit) as error:
+            self._fail(_failure(error, self._method.role if self._method else None))
+            return
+        if self._setting.method:
+            sample["estimate"] = own.pop("estimate", estimate)
+        measured = [self._measured(call, sample, users) for call in self._measures]
+        if own or any(measured):
+            self._worked.append(len(self._users) - 1)
+            self._own.append(own)
 
     def warn(self, log: list[warnings.WarningMessage]) -> None:
         self._warned.append(len(self._users) - 1)
         text = f"{log[0].category.__name__}: {str(log[0].message).strip()}"
         self._notes.setdefault(kept.WARNING, np.array([text.splitlines()[0]]))
 
-    def _measured(self, sample: Sample, users: dict[str, Any]) -> ReplicateFailure | None:
-        estimate, measure, call = None, self._experiment.measure, self._method
-        try:
-            if call:
-                estimate = call(sample, sample.key)
-                users[kept.SECONDS + call.role] = call.seconds
-            elif self._built_in:
-                estimate = self._built_in(sample)
-            own = measure(sample, estimate) if measure else {}
-            if self._setting.method:
-                sample["estimate"] = own.pop("estimate", estimate)
-            for call in self._measures:
-                _add_measures(users, call(sample, sample.key), call.role)
-                users[kept.SECONDS + call.role] = call.seconds
-        except (Exception, SystemExit) as error:
-            return _failure(error, call.role if call else None)
-        if self._setting.generate and self._setting.method:
+    def _estimate(self, sample: Sample, users: dict[str, Any]) -> Any:
+        if not self._method:
+            return self._built_in and self._built_in(sample)
+        estimate = self._method(sample, sample.key)
+        users[kept.SECONDS + self._method.role] = self._method.seconds
+        if self._setting.generate:
             users[kept.CHECKSUM] = _checksum(sample["X"])
-        self._worked.append(len(self._users))
-        self._own.append(own)
-        return None
+        return estimate
+
+    def _measured(self, call: Call, sample: Sample, users: dict[str, Any]) -> bool:
+        """A measure that fails costs only its own values. Returns whether it gave any."""
+        count = len(users)
+        try:
+            _add_measures(users, call(sample, sample.key), call.role)
+            users[kept.SECONDS + call.role] = call.seconds
+        except (Exception, SystemExit) as error:
+            if self._method and "estimate" in call.function.wants and sample["estimate"] is None:
+                problem = Unusable(f"it returned {described(None)}, on which the measure failed")
+                self._fail(_failure(problem, self._method.role))
+            else:
+                self._fail(_failure(error, call.role))
+        return len(users) > count
+
+    def _fail(self, failure: ReplicateFailure) -> None:
+        self._failed.append(len(self._users) - 1)
+        self._notes.setdefault(kept.ERROR, np.array([failure.role, failure.cause, str(failure)]))
 
     def draws(self, numbers: range, seconds: float) -> Draws:
         experiment, setting, size = self._experiment, self._setting, len(numbers)
@@ -174,8 +195,11 @@ class _Recorder:
             return draws
         for name in _names(self._users):
             draws[name] = kept.stacked([row.get(name, nan) for row in self._users])
-        draws[kept.FAILED], draws[kept.WARNED] = np.ones(size, bool), np.zeros(size, bool)
-        draws[kept.FAILED][self._worked], draws[kept.WARNED][self._warned] = False, True
+        flags = {kept.FAILED: self._failed, kept.WARNED: self._warned, kept.LOST: self._worked}
+        for name, places in flags.items():
+            draws[name] = np.zeros(size, dtype=bool)
+            draws[name][places] = True
+        draws[kept.LOST] = ~draws[kept.LOST]
         return draws | self._notes | {kept.SECONDS + "all": np.full(size, seconds)}
 
 
@@ -188,17 +212,27 @@ def _checksum(rows: Any) -> float:
 
 
 def _add_measures(users: dict[str, Any], returned: Any, role: str) -> None:
+    """Of a dict, it adds all that it can before it raises."""
+    if type(returned) not in _NUMBERS and hasattr(returned, "to_dict") and np.ndim(returned) == 1:
+        labelled = all(isinstance(name, str) for name in returned.index)  # a pandas Series
+        returned = returned.to_dict() if labelled else returned
     if type(returned) in _NUMBERS or not isinstance(returned, Mapping):
         users[kept.UNNAMED + role] = _usable(returned, "")
         return
     if not 1 <= len(returned) <= MAX_MEASURES:
         raise Unusable(f"expected a dict of 1 to {MAX_MEASURES} measures; got {len(returned)}")
+    problems = []
     for name, value in returned.items():
         if not (isinstance(name, str) and name.isprintable() and 0 < len(name) <= 100):
             raise Unusable(f"a measure's name must be short text; got {described(name)}")
         if kept.NAMED + name in users:
             raise Unusable(f"another function returns {name!r} too; rename one")
-        users[kept.NAMED + name] = nan if value is None else _usable(value, f" for {name!r}")
+        try:
+            users[kept.NAMED + name] = nan if value is None else _usable(value, f" for {name!r}")
+        except ValueError as error:
+            problems.append(error)
+    if problems:
+        raise problems[0]
 
 
 def _usable(value: Any, where: str) -> Any:
@@ -218,4 +252,7 @@ def _usable(value: Any, where: str) -> Any:
             )
         if (np.abs(array := array.astype(float)) < LARGEST).all():
             return array
-    raise ValueError(f"expected finite numbers{where}; got NaN, or a value beyond {LARGEST:g}")
+    raise ValueError(
+        f"expected finite numbers{where}; got NaN, or a value beyond {LARGEST:g}. "
+        "To leave one out on purpose, return it as None in a dict"
+    )

@@ -26,6 +26,14 @@ class Outcome(NamedTuple):
     rows: list[Row]
 
     @property
+    def failures(self) -> int:
+        return int(np.sum(self.draws.get(kept.FAILED, 0)))
+
+    @property
+    def has_worked(self) -> bool:
+        return self.failures < self.setting.replicates
+
+    @property
     def failure(self) -> tuple[str, str] | None:
         """The first: the label of the function, and its message and traceback."""
         if kept.ERROR not in self.draws:
@@ -90,7 +98,9 @@ def outcomes_of(
             rows = with_stated_theory(simulation, setting, rows, statistics)
         if kept.FAILED in its:
             rate = montecarlo.mean(its[kept.FAILED])
-            rows.append(Row("failure_rate", None, rate, replicates=measures.count))
+            rows.append(
+                Row("failure_rate", None, rate, replicates=count - int(its[kept.FAILED].sum()))
+            )
         outcomes.append(Outcome(setting, its, measures, rows))
     return outcomes
 

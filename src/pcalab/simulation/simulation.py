@@ -44,7 +44,7 @@ class Simulation:
     @cached_property
     def shown_columns(self) -> list[Column]:
         """A figure or a table may also name an option that does not vary, for now."""
-        displays = (*self.config.figures.values(), *self.config.tables.values())
+        displays: tuple[Any, ...] = (*self.config.figures.values(), *self.config.tables.values())
         named = {name for each in displays for name in each.placed}
         named -= {each.name for each in self.columns}
         return columns_of(self.settings, self.experiment.columns, self.given, named)

@@ -22,7 +22,7 @@ def with_stated_theory(
     (function,) = simulation.config.theory.choices
     values = {} if setting.generate else {"truth": truth_of(setting)}
     try:
-        stated = Call(function, "theory", setting.keys, setting.options("theory"))(values, "")
+        stated = Call(function, "theory", *setting.named("theory"))(values, "")
     except (Exception, SystemExit) as error:
         raise ValueError(f"theory: {function.label}: {ReplicateFailure('', error).brief}") from None
     try:

@@ -22,6 +22,8 @@ from pcalab.simulation.simulation import Simulation
 CHANCES = 8
 # After this long, only the settings that call a function in a new way are still tried.
 SECONDS = 2
+# The measures of one sample's methods are held in memory together, for all replicates.
+MAX_VALUES = 100_000_000
 
 
 def try_out(simulation: Simulation, cache: Cache) -> None:
@@ -33,9 +35,10 @@ def try_out(simulation: Simulation, cache: Cache) -> None:
             tried = _tried(simulation, cache)
         outcomes = [each for found in tried.values() for each in found]
         _check_failures(outcomes)
+        _check_size(simulation, tried)
         simulation.set_pace(_pace(simulation.groups, tried))
         measures = dict.fromkeys(name for each in outcomes for name in each.measures.users)
-        if not all(each.measures.count for each in outcomes):
+        if not all(each.has_worked for each in outcomes):
             return  # what it would have measured is known only after the run
     check_names(simulation, measures)
 
@@ -72,7 +75,7 @@ def check_names(simulation: Simulation, measures: Collection[str]) -> None:
 
 def _check(key: str, what: str, name: str, known: Collection[str]) -> None:
     if name not in known:
-        hint = suggestion(name, known)
+        hint = suggestion({"n": "samples", "p": "dimension"}.get(name, name), known)
         whole = f" There are: {', '.join(known)}" if hint.endswith("?") else ""
         raise ValueError(f"{key}: there is no {what} {name!r}; {hint}{whole}")
 
@@ -101,7 +104,7 @@ def _tried(simulation: Simulation, cache: Cache) -> dict[int, list[Outcome]]:
 def _way_of_calling(group: Group) -> tuple[frozenset[str], ...]:
     first = group.settings[0]
     functions = (each.code.digest for each in first.functions.values())
-    return frozenset(functions), frozenset(first.keys), frozenset(first.options("measure"))
+    return frozenset(functions), *map(frozenset, first.named("measure"))
 
 
 def _first_replicates(simulation: Simulation, group: Group, cache: Cache) -> list[Outcome]:
@@ -121,12 +124,25 @@ def _first_replicates(simulation: Simulation, group: Group, cache: Cache) -> lis
 
 def _check_failures(outcomes: list[Outcome]) -> None:
     """A function that never returned the right kind of thing is mistaken, and not unlucky."""
-    worked = [each.setting.functions.values() for each in outcomes if each.measures.count]
+    worked = [each.setting.functions.values() for each in outcomes if each.has_worked]
     sound = {function.code.digest for functions in worked for function in functions}
     for setting, draws, _, _ in outcomes:
         role, cause, text = draws.get(kept.ERROR, ["", "", ""])
         if cause == Unusable.__name__ and setting.functions[role].code.digest not in sound:
             raise ValueError(f"{role.split()[0]}: {setting.functions[role].label}: {text}")
+
+
+def _check_size(simulation: Simulation, tried: dict[int, list[Outcome]]) -> None:
+    """Under `precision` the cap is seldom met, so it is not held to this."""
+    for place, outcomes in tried.items() if not simulation.config.precision else ():
+        each = sum(
+            values[:1].size for found in outcomes for values in found.measures.users.values()
+        )
+        if (count := each * simulation.groups[place].replicates) > MAX_VALUES:
+            raise ValueError(
+                f"replicates: times the {each:,} numbers that are measured on each sample, that is "
+                f"{count:,} for one setting; the limit is {MAX_VALUES:,}"
+            )
 
 
 def _pace(groups: list[Group], tried: dict[int, list[Outcome]]) -> list[float | None]:
@@ -136,7 +152,9 @@ def _pace(groups: list[Group], tried: dict[int, list[Outcome]]) -> list[float | 
         group, times = groups[place], [_least_seconds(each.draws) for each in outcomes]
         timed[place] = len(times) * float(np.mean([each["all"] for each in times if each]))
         # The first replicates also pay for setting an engine up, which our own costs leave out.
-        calls = sum(its for each in times for role, its in each.items() if role != "all")
+        calls = sum(
+            its for each in times for role, its in each.items() if role != "all" and its > 0
+        )
         if not group.settings[0].generate:
             timed[place] = min(timed[place], calls + 3 * group.seconds)
     average = float(np.mean(list(timed.values())))
@@ -149,4 +167,4 @@ def _pace(groups: list[Group], tried: dict[int, list[Outcome]]) -> list[float | 
 def _least_seconds(draws: Draws) -> dict[str, float]:
     """By role, and for all of a replicate."""
     keys = [key for key in draws if key.startswith(kept.SECONDS)]
-    return {key.removeprefix(kept.SECONDS): float(np.nanmin(draws[key])) for key in keys}
+    return {key.removeprefix(kept.SECONDS): float(np.fmin.reduce(draws[key])) for key in keys}

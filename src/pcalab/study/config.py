@@ -160,7 +160,8 @@ def _check_names(names: list[str], source: str) -> None:
         if not plain or RESERVED_NAME.fullmatch(name):
             raise ConfigError(
                 f"{source}: experiment {name[:80]!r}: the name becomes a folder, and this one is "
-                "not safe; use up to 60 letters, digits, - and _, and put free text under title:"
+                "not safe; use up to 60 letters, digits, - and _, but no name that Windows "
+                "reserves, and put free text under title:"
             )
         if name.casefold() in seen:
             raise ConfigError(
