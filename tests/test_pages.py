@@ -21,6 +21,7 @@ CODE = f"""
 def draw(rng, columns=1, word=""): return rng.normal(size=(3, columns))
 def pick(X, shift=0): return X[0, 0] / 9 + shift
 def score(estimate): return dict.fromkeys({NAMES}, estimate)
+def broken(X): return X.men()
 def first(X): return X[:, 0]
 """
 STUDY = f"""
@@ -62,6 +63,8 @@ experiments:
       caption: {json.dumps(TITLE)}}}}}
   own-equal: {{kind: custom, generate: mine.py:draw, measure: mine.py:score, replicates: 20,
     method: {{function: mine.py:pick, shift: [0, 1e-16]}}}}
+  own-broken: {{kind: custom, generate: mine.py:draw, measure: mine.py:score, replicates: 20,
+    method: [mine.py:broken, mine.py:pick]}}
   own-plain: {{kind: custom, generate: mine.py:draw, measure: mine.py:first, replicates: 20}}
   one-rule: {{kind: component_count, samples: 20, dimension: 4, method: kaiser, replicates: 20}}
 """
@@ -97,6 +100,11 @@ def test_a_users_names_and_values_stay_text_in_a_study(module_project, texts):
     assert list(table["columns"]) == [1] * 6 + [2] * 6
     assert "'=1+1_mean" in set(module_project.summary("own-text").statistic)
     assert r"\$x\$" in module_project.page("own-text/t.tex")
+
+
+def test_a_method_that_never_works_is_named(texts):
+    assert "no results for broken, which failed throughout" in texts["own-broken"]
+    assert "may bias this" not in texts["own-broken"]
 
 
 def test_rounding_is_no_finding(texts):

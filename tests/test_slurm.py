@@ -60,6 +60,8 @@ experiments:
     method: [pca, examples/robust.py:winsorised]
     replicates: 300
   precise: {kind: eigenvalue_spread, samples: 40, dimension: 10, precision: 0.003}
+  own: {kind: custom, samples: 40, dimension: 20, replicates: 300,
+    method: examples/papers.py:shrunk, measure: examples/papers.py:loss}
   penguins: {kind: analysis, table: data/penguins.csv}
 """
 
@@ -90,13 +92,13 @@ def test_a_cluster_gives_the_local_results(project):
         timeout=900,
     )
     assert done.returncode == 0, done.stderr
-    assert (project.folder / "jobs.log").read_text().count("JobState=COMPLETED") == 8
+    assert (project.folder / "jobs.log").read_text().count("JobState=COMPLETED") == 11
     tables = [
         path.relative_to(local)
         for path in local.glob("*/*")
-        if path.suffix in (".csv", ".parquet", ".tex")
+        if path.suffix in (".csv", ".parquet", ".tex") and path.name != "timings.csv"
     ]
     assert len(tables) > 10
     for name in tables:
         assert (project.results / name).read_bytes() == (local / name).read_bytes(), name
-    assert len(re.findall("report.html", project.page("index.html"))) == 3
+    assert len(re.findall("report.html", project.page("index.html"))) == 4

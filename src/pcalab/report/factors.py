@@ -58,6 +58,7 @@ class Factors:
         self._choices = [key for key in CHOICES if getattr(settings[0], key)]
         # One function at several values of its options is told by those alone; so are factors.
         self._by_options = [key for key in self._choices if self._is_one_family(key)]
+        self._of_all: dict[tuple[str | None, ...], list[Factor]] = {}
         self._is_generated = bool(settings[0].generate)
 
     def value(self, item: Setting | Point, factor: Factor) -> Any:
@@ -94,7 +95,11 @@ class Factors:
 
         Unrelated models always differ by a factor. A number that merely moves with x is none.
         """
-        items, along = among or self.settings, [x] if x else []
+        if not among:
+            if (x, *placed) not in self._of_all:
+                self._of_all[x, *placed] = self.factors(x, placed, self.settings)
+            return self._of_all[x, *placed]
+        items, along = among, [x] if x else []
         chosen: list[Factor] = list(placed)
         for key in self._choices:
             if key not in (x, *placed, *self._by_options):

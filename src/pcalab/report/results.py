@@ -64,6 +64,11 @@ class Results:
         return list(filter(self.failures, self.statistics))
 
     @property
+    def leaves_some_out(self) -> bool:
+        """Whether a method that has results lacks some replicates."""
+        return any(not s.method or s.method.label not in self.hopeless for s in self.failing)
+
+    @cached_property
     def hopeless(self) -> list[str]:
         """The methods that left no estimate in any setting."""
         working = {each.method.label for each in self.settings if each.method}

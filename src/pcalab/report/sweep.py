@@ -18,7 +18,8 @@ from pcalab.report.style import FAINT, GUIDE, INK, MUTED, SERIES, THEORY, series
 from pcalab.sampling.setting import Setting
 from pcalab.simulation.design import SIZES
 
-# Past these, a figure becomes a nested-loop plot. The second holds where panels were asked for.
+# Past these, a figure becomes a nested-loop plot. The second is for panels that were asked for,
+# or that one factor makes.
 MAX_PANELS, MAX_ASKED_PANELS, MAX_CATEGORIES = 6, 12, 30
 NESTED = (
     "This is a nested-loop plot: the settings stand side by side, and the steps beneath them show "
@@ -68,7 +69,10 @@ def sweep(grid: Grid, points: Sequence[Point], label: str, look: Look) -> Figure
         grid.split(grid.ordered(points, chart.rest), chart.rest),
         chart.has_numeric_x(),
     )
-    if numeric and len(panels) <= (MAX_ASKED_PANELS if look.x or look.panel else MAX_PANELS):
+    is_asked = look.x or look.panel
+    if numeric and len(panels) <= (
+        MAX_ASKED_PANELS if is_asked or len(chart.rest) == 1 else MAX_PANELS
+    ):
         sheet, note = chart.lines(panels)
     elif (not numeric or look.prefers_rows) and chart.fits_in_rows():
         sheet, note = chart.categories(), ""
@@ -203,6 +207,9 @@ class _Chart:
             heights = -row - 0.95 + 0.38 * steps / max(steps.max(), 1)
             below.stairs(heights, edges, baseline=None, color=MUTED, lw=1)
             listed = "; ".join(grid.written(each[0], factor) for each in levels)
+            if len(levels) > 12:
+                listed = " to ".join(grid.written(levels[end][0], factor) for end in (0, -1))
+                listed += f", in {len(levels)} steps"
             words = textwrap.shorten(
                 f"{grid.axis_label(factor)}: {listed}", int(16 * width), placeholder=" …"
             )

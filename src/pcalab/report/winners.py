@@ -94,7 +94,7 @@ class Standings:
                 else f" in all {total:,} settings"
             )
         inside = [each.entrants[0] for each in some]
-        outside = [each.entrants[0] for each in self.contests if each not in some]
+        outside = {each.entrants[0] for each in self.contests} - set(inside)
         for factor in self.factors:
             levels = grid.split(grid.ordered(inside, [factor]), [factor])
             apart = not {grid.value(s, factor) for s in inside} & {

@@ -64,9 +64,8 @@ def columns_of(
     else:
         keys = [*always, *(name for name in further if name in given)]
     found = {name: key(name) for name in keys if name != "method"}
-    found |= {
-        name: parameter(name) for each in settings for name in each.parameters if name not in found
-    }
+    names = dict.fromkeys(name for each in settings for name in each.parameters)
+    found |= {name: parameter(name) for name in names}
     if "method" in (*always, *given):
         found["method"] = key("method")
     varied = [pair for owner in (*CHOICES, "measure") for pair in _varied(settings, owner, named)]

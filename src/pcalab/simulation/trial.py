@@ -22,6 +22,8 @@ from pcalab.simulation.simulation import Simulation
 CHANCES = 8
 # After this long, only the settings that call a function in a new way are still tried.
 SECONDS = 2
+# Until then, up to this many others are, at even steps through the grid.
+OTHERS = 20
 # The measures of one sample's methods are held in memory together, for all replicates.
 MAX_VALUES = 100_000_000
 
@@ -94,7 +96,7 @@ def _tried(simulation: Simulation, cache: Cache) -> dict[int, list[Outcome]]:
     needed = {_way_of_calling(groups[place]): place for place in reversed(places)}.values()
     largest = max(reversed(places), key=lambda place: groups[place].seconds)
     tried = {}
-    for place in dict.fromkeys([*sorted(needed), largest, *places]):
+    for place in dict.fromkeys([*sorted(needed), largest, *places[:: 1 + len(places) // OTHERS]]):
         elapsed = perf_counter() - start
         if place in needed or elapsed < SECONDS * (5 if place == largest else 1):
             tried[place] = _first_replicates(simulation, groups[place], cache)

@@ -234,7 +234,11 @@ def _add_transition(content: Content, results: Results) -> None:
         axes.set_ylim(-0.03, 1.03)
     content.add("transition", sheet, shown)
     by_strength = results.grid.main_axis(results.settings) == "spike_1"
-    if by_strength and all(each in shown and each.components == 1 for each in results.settings):
+    if (
+        by_strength
+        and len(shown) == len(results.settings)
+        and all(s.components == 1 for s in shown)
+    ):
         content.facts["overlap_repeats"] = True
     line = max(sweeps, key=lambda each: (len(each), each[0].dimension))
     below = [each for each in line if expectations.is_hidden(each, 1)]
