@@ -71,9 +71,10 @@ class Measures:
 
     def values(self, name: str, component: int) -> Values:
         if (name, component) not in self._values:
-            column = self.column(name, component)
-            gaps = np.isnan(column)
-            self._values[name, component] = Values(column[~gaps] if gaps.any() else column)
+            found = Values(self.column(name, component))
+            if self.count and np.isnan(found.extremes[0]):
+                found = Values(found.array[~np.isnan(found.array)])
+            self._values[name, component] = found
         return self._values[name, component]
 
     def with_failures(self, name: str, component: int) -> np.ndarray:

@@ -36,6 +36,11 @@ class Values:
         self.array = array
 
     @cached_property
+    def extremes(self) -> tuple[float, float]:
+        """NaN if any value is."""
+        return float(self.array.min()), float(self.array.max())
+
+    @cached_property
     def moments(self) -> montecarlo.Moments:
         return montecarlo.Moments(self.array)
 

@@ -85,7 +85,7 @@ def _leverage(statistic: Statistic, values: Values, row: Row) -> float:
         share = row.at if statistic.estimator is quantile else row.estimate.value
         return min(1.0, 1 / sqrt(row.replicates * share * (1 - share)))
     moments = values.moments
-    furthest = max(values.array.max() - moments.mean.value, moments.mean.value - values.array.min())
+    furthest = max(abs(end - moments.mean.value) for end in values.extremes)
     spread = (moments.mean if statistic.power == 1 else moments.variance).error
     return (
         min(1.0, float(furthest) ** statistic.power / len(values.array) / spread) if spread else 0.0
