@@ -430,6 +430,7 @@ def test_partials_and_callable_objects_will_do():
         ({"measure": lambda X: {"samples": 1}}, "'samples' is taken by a column"),
         ({"measure": [corner, lambda X: {"corner": 1}]}, "two are called 'corner'"),
         ({"measure": lambda X: np.ones(999), "replicates": 10**6}, "the limit is 100,000,000"),
+        ({"measure": lambda X: {"a": None, "b": []}}, "gave None, or an empty list"),
         ({"measure": lambda X: 1 / 0}, "every replicate failed; .* ZeroDivisionError"),
         ({"measure": corner, "summaries": "median"}, "quantile"),
         ({"measure": corner, "summaries": "reduction"}, "give two or more"),

@@ -68,6 +68,9 @@ class Tally:
                 f"{'nearly ' * some}every replicate failed; {label} failed with "
                 f"{text.splitlines()[0]}"
             )
+        rows = [row for found in self.rows.values() for row in found if row.name != "failure_rate"]
+        if not any(np.isfinite(row.estimate.value) for row in rows):
+            raise ValueError("measure: it gave None, or an empty list, in (nearly) every replicate")
         check_names(self.simulation, self.users_measures)
         for statistic in self.simulation.statistics(self.users_measures):
             if statistic.estimator is frequency:

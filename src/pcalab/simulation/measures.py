@@ -38,7 +38,7 @@ class Measures:
             name = setting.functions[name].label if key.startswith(kept.UNNAMED) else name
             if name in users:
                 raise ValueError(f"measure: two are called {name!r}; give one another name:")
-            users[name] = values
+            users[name] = kept.widened(values, 1) if values.shape[1:] == (0,) else values
         own = simulation.experiment.derive(setting, own) if own else {}
         columns = [each.name for each in simulation.columns]
         if taken := users.keys() & {
