@@ -155,9 +155,10 @@ def test_equal_methods_seldom_get_a_winner():
     assert share < 0.05 + STANDARD_ERRORS * np.sqrt(0.05 * 0.95 / 200)
 
 
-def test_chance_seldom_makes_a_page_of_norms_differ_from_theory():
-    laws = ["gaussian", "laplace", {"multivariate_t": 5}]
-    keys = {"dimension": [1, 10], "distribution": laws, "replicates": 100, "cores": 1}
+@pytest.mark.parametrize("replicates", [100, 1000])
+def test_chance_seldom_makes_a_page_of_norms_differ_from_theory(replicates):
+    laws = ["gaussian", "laplace", {"student_t": 9}, {"multivariate_t": 5}]
+    keys = {"dimension": [1, 2, 10], "distribution": laws, "replicates": replicates, "cores": 1}
     alarms = 0
     for seed in range(5000, 5300):
         rows = simulate("norm_concentration", seed=seed, **keys)._tally.rows

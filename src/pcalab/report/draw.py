@@ -1,6 +1,7 @@
 """Drawing that the kinds share: estimates over theory, histograms, and axes."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def points(
 ) -> None:
     """Estimates with 95% Monte-Carlo error bars.
 
-    They are `joined` by a line only where there is no theory to lead the eye.
+    They are `joined` by a line only where no line of theory leads the eye.
     """
     values, low, high = _intervals(found)
     style = series_style(series)
@@ -39,7 +40,7 @@ def points(
         x,
         values,
         markersize=5.5 if len(x) < 25 else 3.5,
-        linewidth=1 if joined and not all(each.theory for each in found) else 0,
+        linewidth=1 if joined and not any(a.theory and b.theory for a, b in pairwise(found)) else 0,
         label=_padded(label),
         **style,
         **_EDGE,
