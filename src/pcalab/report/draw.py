@@ -177,6 +177,6 @@ class _RoundLogLocator(ticker.Locator):
         if high < 6 * low:
             return [v for v in ticker.MaxNLocator(5).tick_values(low, high) if v > 0]
         room = self.axis.get_tick_space()  # type: ignore[union-attr]
-        steps = (1.0, 2.0, 5.0) if high < 4 ** (room / 2) * low else (1.0,)
-        steps = (1.0, 3.0) if steps == (1.0,) and high < 100 * low else steps
+        coarse = [1.0, 3.0] if high < 100 * low else [1.0]
+        steps = [1.0, 2.0, 5.0] if high < 4 ** (room / 2) * low else coarse
         return ticker.LogLocator(subs=steps, numticks=max(3, room)).tick_values(low, high)
