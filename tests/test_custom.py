@@ -228,6 +228,18 @@ def test_a_series_keeps_its_names():
     assert list(summary.statistic[:2]) == ["a_mean", "b_mean"]
 
 
+def test_overlaps_with_the_truth_that_generate_returns():
+    def draw(rng):
+        return {"X": rng.standard_normal((3, 5)), "truth": {"directions": 2 * np.eye(5)}}
+
+    def gaps(overlaps, directions):
+        return overlaps - np.diagonal(directions) ** 2
+
+    found = generated(generate=draw, measure=gaps).replicates
+    assert set(found.component) == {1, 2}
+    assert_allclose(found.gaps, 0, atol=1e-12)
+
+
 def test_a_new_sample_is_fresh_and_shared_by_the_methods():
     def pair(X, X_new):
         return {"product": X[0, 0] * X_new[0, 0], "square": X_new[0, 0] ** 2}

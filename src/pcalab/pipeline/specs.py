@@ -5,7 +5,7 @@ metadata. So each job has a spec as an input, which is rewritten exactly when it
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -55,8 +55,6 @@ class Planned:
     study: Study
     entry: Entry
     folder: ExperimentFolder
-    # Holds the replicates of the trial until the run starts.
-    _tried: list[Cache] = field(default_factory=list)
 
     def check_files(self) -> None:
         """Refuses to go on if a file that pcalab did not write, or that it reads, is in the way."""
@@ -87,8 +85,7 @@ class Planned:
                 return
             pace = _saved_pace(folder, self._spec)
             if not pace or not is_current(folder.page_spec, self._page_spec):
-                self._tried.append(Cache(folder.store, writes=False))
-                try_out(simulation, self._tried[0])
+                try_out(simulation, self._tried)
             if pace:
                 simulation.set_pace(pace)
 
@@ -104,8 +101,7 @@ class Planned:
                 (folder.card if path in of_page else folder.findings).unlink(missing_ok=True)
 
     def keep_trial(self) -> None:
-        for tried in self._tried:
-            tried.write_held()
+        self._tried.write_held()
         if simulation := self.entry.simulation:
             pace = [group.timed for group in simulation.groups]
             update(self.folder.pace, {"spec": _as_json(self._spec), "seconds": pace})
@@ -120,6 +116,11 @@ class Planned:
             folder.report.unlink(missing_ok=True)
             folder.remove(folder.of_page())
         return outdated
+
+    @cached_property
+    def _tried(self) -> Cache:
+        """Holds the replicates of the trial until the run starts."""
+        return Cache(self.folder.store, writes=False)
 
     @cached_property
     def _keys(self) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from pcalab.config.displays import FigureConfig
 from pcalab.report import text
 from pcalab.report.content import Content
-from pcalab.report.factors import Point
+from pcalab.report.factors import Point, points_of
 from pcalab.report.results import Results
 from pcalab.report.sweep import Figure, Look, sweep
-from pcalab.report.tables import Pivot, points_of
+from pcalab.report.tables import Pivot
 from pcalab.simulation.statistics import Statistic, frequency, quantile
 
 MAX_IMPLIED_FIGURES, MAX_IMPLIED_TABLES, MAX_COLUMNS = 8, 20, 8
@@ -37,11 +37,8 @@ def add_to(content: Content, results: Results) -> None:
     for name, figure in wanted.items():
         if drawn := _figure(results, figure):
             # A kind's own figure of the same name gives up its file name, and keeps its place.
-            content.files |= {
-                own: f"{own}-default"
-                for own in content.figures
-                if own.casefold() == name.casefold()
-            }
+            clashing = [each for each in content.figures if each.casefold() == name.casefold()]
+            content.files |= {each: f"{each}-default" for each in clashing}
             content.add(f"own-{name}", *drawn)
             content.files[f"own-{name}"] = name
             figures.append(Shown(f"own-{name}", figure.caption or _caption(results, figure.y)))
@@ -51,7 +48,7 @@ def add_to(content: Content, results: Results) -> None:
         Shown(
             name,
             table.caption or _subject(results, table.value) + ".",
-            Pivot.of(results.simulation, results.statistics, table),
+            Pivot.of(results.grid, results.statistics, table),
         )
         for name, table in config.tables.items()
     ]
@@ -79,6 +76,8 @@ def by_method(results: Results, name: str) -> Shown:
 
 def methods_table(results: Results, measure: str) -> Pivot | None:
     """A row for each setting; a column for each method, and for its difference from the first."""
+    if not results.points(f"{measure}_mean"):
+        return None
     first, points = next(iter(results.simulation.labels["method"]), ""), []
     for summary, pattern in [("mean", "{}"), ("difference", "{} − {}")]:
         for point in points_of(results.statistics, {f"{measure}_{summary}": ""}):
@@ -90,8 +89,6 @@ def methods_table(results: Results, measure: str) -> Pivot | None:
     sizes = [
         each.name for each in results.simulation.columns if each.name in ("samples", "dimension")
     ]
-    if not results.points(f"{measure}_mean"):
-        return None
     return Pivot.laid_out(results.grid, points, sizes, ["statistic"], implied=["method"])
 
 

@@ -1,7 +1,7 @@
 """Which factors tell a simulation's estimates apart, and how to group and order them by those."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from pcalab.montecarlo import Estimate
@@ -34,6 +34,17 @@ class Point(NamedTuple):
         estimate = Estimate(self.estimate.value / unit, self.estimate.error / unit)
         theory = self.theory and self.theory._replace(value=self.theory.value / unit)
         return self._replace(estimate=estimate, theory=theory)
+
+
+def points_of(rows: Mapping[Setting, list[Row]], labels: Mapping[str, str]) -> list[Point]:
+    """The rows of the statistics that `labels` names, one statistic after another."""
+    return [
+        Point.of(setting, row, label)
+        for name, label in labels.items()
+        for setting, its in rows.items()
+        for row in its
+        if row.name == name
+    ]
 
 
 class Rest(NamedTuple):
@@ -138,11 +149,14 @@ class Factors:
         """Those that differ in x alone, in order of x."""
         return [self.ordered(line, [x]) for line in self.split(items, self.factors(x, among=items))]
 
-    def sweeps(self, items: Sequence[Item], x: str, least: int = 2) -> list[list[Item]]:
-        return [line for line in self.lines(items, x) if self._count([x], line) >= least]
+    def sweeps(self, items: Sequence[Item], x: str) -> list[list[Item]]:
+        return [line for line in self.lines(items, x) if self._count([x], line) > 1]
 
     def split(self, items: Sequence[Item], factors: Sequence[Factor]) -> list[list[Item]]:
         return grouped(items, lambda item: self.key(item, factors))
+
+    def split_in_order(self, items: Sequence[Item], factors: Sequence[Factor]) -> list[list[Item]]:
+        return self.split(self.ordered(items, factors), factors)
 
     def key(self, item: Setting | Point, factors: Sequence[Factor]) -> tuple[Any, ...]:
         return tuple(self.value(item, factor) for factor in factors)

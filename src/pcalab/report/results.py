@@ -9,7 +9,7 @@ import numpy as np
 
 from pcalab import montecarlo
 from pcalab.report.agreement import Agreement, agreement
-from pcalab.report.factors import Point
+from pcalab.report.factors import Point, points_of
 from pcalab.report.grid import Grid
 from pcalab.sampling.setting import Setting
 from pcalab.simulation.cross_check import Check, checks_for
@@ -99,12 +99,9 @@ class Results:
         self, name: str, settings: list[Setting] | None = None, statistic: str = ""
     ) -> list[Point]:
         """The estimates of one statistic that there are."""
-        return [
-            Point.of(setting, row, statistic)
-            for setting in (self.statistics if settings is None else settings)
-            for row in self.statistics[setting]
-            if row.name == name and np.isfinite(row.estimate.value)
-        ]
+        rows = self.statistics if settings is None else {s: self.statistics[s] for s in settings}
+        points = points_of(rows, {name: statistic})
+        return [each for each in points if np.isfinite(each.estimate.value)]
 
     def values(self, setting: Setting, measure: str) -> np.ndarray:
         """Of each replicate, for the first component; NaN where there is none."""

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -52,7 +52,7 @@ class Look:
     guide: tuple[float, str] | None = None
     theory_label: str = "Theory"
     # From a line's points and the x axis: theory at finer steps, or None for that at the points.
-    curve: Callable[[list[Point], str], tuple[Any, Any] | None] | None = field(default=None)
+    curve: Callable[[list[Point], str], tuple[Any, Any] | None] | None = None
 
 
 class Figure(NamedTuple):
@@ -65,10 +65,7 @@ class Figure(NamedTuple):
 def sweep(grid: Grid, points: Sequence[Point], label: str, look: Look) -> Figure:
     points = [each for each in points if np.isfinite(each.estimate.value)]
     chart = _Chart(grid, points, label, look)
-    panels, numeric = (
-        grid.split(grid.ordered(points, chart.rest), chart.rest),
-        chart.has_numeric_x(),
-    )
+    panels, numeric = grid.split_in_order(points, chart.rest), chart.has_numeric_x()
     is_asked = look.x or look.panel
     if numeric and len(panels) <= (
         MAX_ASKED_PANELS if is_asked or len(chart.rest) == 1 else MAX_PANELS
@@ -143,7 +140,7 @@ class _Chart:
     def categories(self) -> Sheet:
         """A row for each, so that long names can be read."""
         grid, factors = self.grid, self._row_factors()
-        rows = grid.split(grid.ordered(self.points, factors), factors)
+        rows = grid.split_in_order(self.points, factors)
         place = {grid.key(row[0], factors): at for at, row in enumerate(rows)}
         names = [grid.describe(row[0], factors) or grid.describe(row[0]) for row in rows]
         names = [textwrap.fill(name, 34, max_lines=3, placeholder="…") for name in names]
@@ -179,7 +176,7 @@ class _Chart:
         grid, points = self.grid, self.points
         factors = sorted(self.rest, key=lambda each: len(grid.split(points, [each])))
         factors += [self.x] if self.x else []
-        scenarios = grid.split(grid.ordered(points, factors), factors)
+        scenarios = grid.split_in_order(points, factors)
         place = {grid.key(each[0], factors): at for at, each in enumerate(scenarios)}
         sheet = Sheet([""], "", self.label, width=self.look.width or 6.6, height=3.3)
         (axes,) = sheet.axes
@@ -201,7 +198,7 @@ class _Chart:
         below.set_axis_off()
         edges = np.arange(len(scenarios) + 1) - 0.5
         for row, factor in enumerate(factors):
-            levels = grid.split(grid.ordered(scenarios, [factor]), [factor])
+            levels = grid.split_in_order(scenarios, [factor])
             rank = {grid.value(each[0], factor): at for at, each in enumerate(levels)}
             steps = np.array([rank[grid.value(each, factor)] for each in scenarios])
             heights = -row - 0.95 + 0.38 * steps / max(steps.max(), 1)

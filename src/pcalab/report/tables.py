@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, Self
 from pcalab.config.displays import TableConfig
 from pcalab.montecarlo import Estimate
 from pcalab.report import text
-from pcalab.report.factors import Factor, Point, Rest
+from pcalab.report.factors import Factor, Point, Rest, points_of
 from pcalab.report.grid import Grid
 from pcalab.sampling.setting import Setting
-from pcalab.simulation.simulation import Simulation
 from pcalab.simulation.statistics import Row
 
 if TYPE_CHECKING:
@@ -37,17 +36,6 @@ MATHS = {"n": "$n$", "p": "$p$", "d": "$d$", "p/n": "$p/n$"}
 _POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
 
-def points_of(rows: Mapping[Setting, list[Row]], labels: Mapping[str, str]) -> list[Point]:
-    """The rows of the statistics that `labels` names, one statistic after another."""
-    return [
-        Point.of(setting, row, label)
-        for name, label in labels.items()
-        for setting, its in rows.items()
-        for row in its
-        if row.name == name
-    ]
-
-
 @dataclass(frozen=True)
 class Pivot:
     grid: Grid
@@ -60,15 +48,13 @@ class Pivot:
     digits: int | None = None
 
     @classmethod
-    def of(
-        cls, simulation: Simulation, rows: Mapping[Setting, list[Row]], table: TableConfig
-    ) -> Self:
+    def of(cls, grid: Grid, rows: Mapping[Setting, list[Row]], table: TableConfig) -> Self:
         points = points_of(rows, {name: name for name in table.value})
         across = [
             *["statistic"] * (len(table.value) > 1 and "statistic" not in table.placed),
             *table.columns,
         ]
-        return cls.laid_out(Grid(simulation, list(rows)), points, table.rows, across, table.digits)
+        return cls.laid_out(grid, points, table.rows, across, table.digits)
 
     @classmethod
     def laid_out(
@@ -84,8 +70,8 @@ class Pivot:
         others = grid.factors(None, [*down, *across, *implied], points)
         row_factors: list[Factor] = [*others, *down] if not implied else [*down, *others]
         column_factors: list[Factor] = list(across)
-        rows = grid.split(grid.ordered(points, row_factors), row_factors)
-        columns = [each[0] for each in grid.split(grid.ordered(points, across), across)]
+        rows = grid.split_in_order(points, row_factors)
+        columns = [each[0] for each in grid.split_in_order(points, across)]
         keys = [grid.key(each, across) for each in columns]
         found = ({grid.key(each, across): each for each in row} for row in rows)
         cells = [list(map(row.get, keys)) for row in found]

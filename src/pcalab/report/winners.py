@@ -15,6 +15,9 @@ from pcalab.sampling.setting import Setting
 CHANCE = 0.05
 NAMED_WINNERS = 4
 
+# From the best method down: the paired gap to it, if there is one, and over how many replicates.
+Gaps = dict[Setting, tuple[montecarlo.Estimate | None, int]]
+
 
 class Contest(NamedTuple):
     """The methods of one setting. `front` has the best, and those that it does not clearly beat."""
@@ -40,17 +43,16 @@ class Standings:
     def of(
         cls, results: Results, measure: str, label: str, higher: bool, squared: bool = False
     ) -> "Standings":
-        groups = [
-            [each for each in group if np.isfinite(results.values(each, measure)).sum() > 1]
-            for group in results.groups
-        ]
-        groups = [group for group in groups if len(group) > 1]
-        pairs = sum(len(group) * (len(group) - 1) // 2 for group in groups)
-        contests = []
-        for group in groups:
-            scores = [results.values(each, measure) ** (1 + squared) for each in group]
-            contests.append(_contest(group, [each if higher else -each for each in scores], pairs))
-        few = max(map(len, groups), default=0) == 2
+        rankings = []
+        for group in results.groups:
+            scores = {each: results.values(each, measure) ** (1 + squared) for each in group}
+            scores = {s: v if higher else -v for s, v in scores.items() if np.isfinite(v).sum() > 1}
+            if len(scores) > 1:
+                rankings.append((list(scores), _gaps_to_the_best(scores)))
+        sizes = [len(entrants) for entrants, _ in rankings]
+        pairs = sum(size * (size - 1) // 2 for size in sizes)
+        contests = [_contest(entrants, gaps, pairs) for entrants, gaps in rankings]
+        few = max(sizes, default=0) == 2
         way = ("high" if higher else "low") + ("er" if few else "est")
         return cls(results, contests, label, way)
 
@@ -96,7 +98,7 @@ class Standings:
         inside = [each.entrants[0] for each in some]
         outside = {each.entrants[0] for each in self.contests} - set(inside)
         for factor in self.factors:
-            levels = grid.split(grid.ordered(inside, [factor]), [factor])
+            levels = grid.split_in_order(inside, [factor])
             apart = not {grid.value(s, factor) for s in inside} & {
                 grid.value(s, factor) for s in outside
             }
@@ -116,20 +118,30 @@ class Standings:
         return f" in {len(some):,} of the {total:,} settings{common}"
 
 
-def _contest(entrants: list[Setting], scores: list[np.ndarray], pairs: int) -> Contest:
+def _gaps_to_the_best(scores: dict[Setting, np.ndarray]) -> Gaps:
     # A method that fails on the hard samples must not lead for that.
-    shared = np.isfinite(scores).all(axis=0)
-    means = [np.mean(each[shared]) if shared.sum() > 1 else np.nanmean(each) for each in scores]
-    order = np.argsort(-np.array(means), kind="stable")
-    front, gaps = [], []
-    for place in order:
-        best, own = scores[order[0]], scores[place]
-        both = np.isfinite(best + own)
-        gap = montecarlo.paired_difference(best[both], own[both]) if both.sum() > 1 else None
-        gaps.append(gap)
-        if not gap or gap.value <= gap.error * montecarlo.chance_bound(pairs, both.sum(), CHANCE):
-            front.append(entrants[place])
-    return Contest(entrants, front, all(gap == (0, 0) for gap in gaps))
+    shared = np.isfinite(list(scores.values())).all(axis=0)
+    means = {
+        setting: np.mean(its[shared]) if shared.sum() > 1 else np.nanmean(its)
+        for setting, its in scores.items()
+    }
+    order = sorted(scores, key=lambda setting: -means[setting])
+    best, gaps = scores[order[0]], {}
+    for setting in order:
+        both = np.isfinite(best + scores[setting])
+        count = int(both.sum())
+        gap = montecarlo.paired_difference(best[both], scores[setting][both]) if count > 1 else None
+        gaps[setting] = gap, count
+    return gaps
+
+
+def _contest(entrants: list[Setting], gaps: Gaps, pairs: int) -> Contest:
+    front = [
+        setting
+        for setting, (gap, count) in gaps.items()
+        if not gap or gap.value <= gap.error * montecarlo.chance_bound(pairs, count, CHANCE)
+    ]
+    return Contest(entrants, front, all(gap == (0, 0) for gap, _ in gaps.values()))
 
 
 def gains(results: Results, measure: str, label: str) -> str:

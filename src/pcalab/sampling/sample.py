@@ -179,6 +179,13 @@ class Generated(Sample):
     def _rows(self) -> np.ndarray:
         return as_if_centred(self._table(self["X"]), self.setting.center)
 
+    @once
+    def checksum(self) -> float:
+        """To see that it is the same when it is generated again, for a further method."""
+        rows = self["X"]
+        is_numeric = isinstance(rows, np.ndarray) and rows.dtype.kind in "fiu"
+        return float(rows.sum()) if is_numeric else np.nan
+
     def _generated(self, key: str) -> dict[str, Any]:
         returned = self._generate({}, key)
         values = dict(returned) if isinstance(returned, dict) else {"X": returned}
@@ -222,7 +229,8 @@ class Generated(Sample):
                 'overlaps need generate to return {"X": X, "truth": {"directions": V}}, with a '
                 "direction in each column of V"
             )
-        columns = np.reshape(given, (len(given), -1))[:, : len(self.spectrum)]
+        n, p = self._rows.shape
+        columns = np.reshape(given, (p, -1))[:, : min(n - 1, p)]
         columns = columns / np.linalg.norm(columns, axis=0)
         return np.minimum(self.fitted(self._rows, columns).cosines.diagonal() ** 2, 1)
 

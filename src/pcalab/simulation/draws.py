@@ -47,6 +47,13 @@ def joined(parts: Iterable[Draws], replicates: int) -> Draws:
     return draws
 
 
+def extended(earlier: list[Draws], more: list[Draws], replicates: int) -> list[Draws]:
+    """Each setting's draws so far, if there are any, joined with its further ones."""
+    if not earlier:
+        return more
+    return [joined(pair, replicates) for pair in zip(earlier, more, strict=True)]
+
+
 def stacked(values: Sequence[Any]) -> np.ndarray:
     """One number or array for each replicate. Vectors of unequal length are filled up with NaN."""
     try:

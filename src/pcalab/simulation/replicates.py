@@ -158,8 +158,8 @@ class _Recorder:
             return self._built_in and self._built_in(sample)
         estimate = self._method(sample, sample.key)
         users[kept.SECONDS + self._method.role] = self._method.seconds
-        if self._setting.generate:
-            users[kept.CHECKSUM] = _checksum(sample["X"])
+        if isinstance(sample, Generated):
+            users[kept.CHECKSUM] = sample.checksum
         return estimate
 
     def _measured(self, call: Call, sample: Sample, users: dict[str, Any]) -> bool:
@@ -195,20 +195,20 @@ class _Recorder:
             return draws
         for name in _names(self._users):
             draws[name] = kept.stacked([row.get(name, nan) for row in self._users])
-        flags = {kept.FAILED: self._failed, kept.WARNED: self._warned, kept.LOST: self._worked}
-        for name, places in flags.items():
-            draws[name] = np.zeros(size, dtype=bool)
-            draws[name][places] = True
-        draws[kept.LOST] = ~draws[kept.LOST]
+        draws[kept.FAILED] = _flags(size, self._failed)
+        draws[kept.WARNED] = _flags(size, self._warned)
+        draws[kept.LOST] = ~_flags(size, self._worked)
         return draws | self._notes | {kept.SECONDS + "all": np.full(size, seconds)}
+
+
+def _flags(size: int, places: list[int]) -> np.ndarray:
+    flags = np.zeros(size, dtype=bool)
+    flags[places] = True
+    return flags
 
 
 def _names(rows: list[dict[str, Any]]) -> dict[str, None]:
     return dict.fromkeys(name for row in rows for name in row)
-
-
-def _checksum(rows: Any) -> float:
-    return float(rows.sum()) if isinstance(rows, np.ndarray) and rows.dtype.kind in "fiu" else nan
 
 
 def _add_measures(users: dict[str, Any], returned: Any, role: str) -> None:

@@ -10,7 +10,7 @@ from pcalab import montecarlo
 from pcalab.sampling.setting import Setting
 from pcalab.simulation import draws as kept
 from pcalab.simulation.blocks import Block, Group
-from pcalab.simulation.draws import Draws, joined
+from pcalab.simulation.draws import Draws, extended, joined
 from pcalab.simulation.measures import Measures
 from pcalab.simulation.simulation import Simulation
 from pcalab.simulation.stated import with_stated_theory
@@ -63,10 +63,9 @@ class Run:
         if not self.simulation.config.precision:
             return group.replicates, self.draws(group, group.replicates)
         done = 0
-        draws: list[Draws] = [{} for _ in group.settings]
+        draws: list[Draws] = []
         for count in group.checkpoints():
-            more = zip(draws, self.draws(group, count, done), strict=True)
-            done, draws = count, [joined(filter(None, pair), count) for pair in more]
+            done, draws = count, extended(draws, self.draws(group, count, done), count)
             outcomes = outcomes_of(self.simulation, group, count, draws, only_for_precision=True)
             if not any(
                 imprecise(self.simulation, each.rows, each.measures.users) for each in outcomes
@@ -90,9 +89,8 @@ def outcomes_of(
         baseline = outcomes[0].measures if outcomes else None
         statistics = simulation.statistics(measures.users)
         if only_for_precision:
-            statistics = [
-                each for each in statistics if each.name in simulation.precision(statistics)
-            ]
+            wanted = simulation.precision(statistics)
+            statistics = [each for each in statistics if each.name in wanted]
         rows = summarise(statistics, setting, measures, baseline)
         if not only_for_precision:
             rows = with_stated_theory(simulation, setting, rows, statistics)

@@ -47,6 +47,8 @@ class Simulation:
         displays: tuple[Any, ...] = (*self.config.figures.values(), *self.config.tables.values())
         named = {name for each in displays for name in each.placed}
         named -= {each.name for each in self.columns}
+        if not named:
+            return self.columns
         return columns_of(self.settings, self.experiment.columns, self.given, named)
 
     @cached_property

@@ -11,10 +11,11 @@ import numpy as np
 from pcalab.config.keys import suggestion
 from pcalab.sampling.functions import Unprovided, Unusable
 from pcalab.sampling.sampler_trial import check_sampler
+from pcalab.sampling.setting import Setting
 from pcalab.simulation import draws as kept
 from pcalab.simulation.blocks import Block, Group, one_blas_thread
 from pcalab.simulation.cache import Cache
-from pcalab.simulation.draws import Draws, joined
+from pcalab.simulation.draws import Draws, extended
 from pcalab.simulation.run import Outcome, outcomes_of
 from pcalab.simulation.simulation import Simulation
 
@@ -111,14 +112,11 @@ def _way_of_calling(group: Group) -> tuple[frozenset[str], ...]:
 
 def _first_replicates(simulation: Simulation, group: Group, cache: Cache) -> list[Outcome]:
     """Two, as the first pays for imports; or more, until each method has worked."""
-    draws: list[Draws] = [{} for _ in group.settings]
+    draws: list[Draws] = []
     for count in range(1, min(CHANCES, group.replicates) + 1):
-        more = cache.get(Block(group, range(count - 1, count)))
-        draws = [joined(filter(None, pair), count) for pair in zip(draws, more, strict=True)]
+        draws = extended(draws, cache.get(Block(group, range(count - 1, count))), count)
         for setting, each in zip(group.settings, draws, strict=True):
-            role, cause, text = each.get(kept.ERROR, ["", "", ""])
-            if cause == Unprovided.__name__:
-                raise ValueError(f"{role.split()[0]}: {setting.functions[role].label}: {text}")
+            _refuse(setting, each, Unprovided)
         if count >= 2 and not any(each.get(kept.FAILED, np.zeros(1)).all() for each in draws):
             break
     return outcomes_of(simulation, group, count, draws)
@@ -129,9 +127,16 @@ def _check_failures(outcomes: list[Outcome]) -> None:
     worked = [each.setting.functions.values() for each in outcomes if each.has_worked]
     sound = {function.code.digest for functions in worked for function in functions}
     for setting, draws, _, _ in outcomes:
-        role, cause, text = draws.get(kept.ERROR, ["", "", ""])
-        if cause == Unusable.__name__ and setting.functions[role].code.digest not in sound:
-            raise ValueError(f"{role.split()[0]}: {setting.functions[role].label}: {text}")
+        _refuse(setting, draws, Unusable, unless=sound)
+
+
+def _refuse(
+    setting: Setting, draws: Draws, mistake: type[ValueError], unless: Collection[str] = ()
+) -> None:
+    """Raises if the first failure is this mistake. `unless` has the digests of code to excuse."""
+    role, cause, text = draws.get(kept.ERROR, ["", "", ""])
+    if cause == mistake.__name__ and setting.functions[role].code.digest not in unless:
+        raise ValueError(f"{role.split()[0]}: {setting.functions[role].label}: {text}")
 
 
 def _check_size(simulation: Simulation, tried: dict[int, list[Outcome]]) -> None:

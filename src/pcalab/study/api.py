@@ -12,6 +12,7 @@ import pandas as pd
 
 from pcalab.config.data import ReadingConfig
 from pcalab.config.messages import ConfigError, blaming_config, validated
+from pcalab.report.grid import Grid
 from pcalab.report.tables import Pivot
 from pcalab.simulation.blocks import Block, Group, one_blas_thread
 from pcalab.simulation.cache import Cache
@@ -47,8 +48,8 @@ class Result:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         simulation, rows = self._tally.simulation, self._tally.rows
-        tables = simulation.config.tables.items()
-        return {name: Pivot.of(simulation, rows, table).frame() for name, table in tables}
+        grid, tables = Grid(simulation, list(rows)), simulation.config.tables.items()
+        return {name: Pivot.of(grid, rows, table).frame() for name, table in tables}
 
 
 def simulate(kind: str, *, cores: int | None = None, **keys: Any) -> Result:
