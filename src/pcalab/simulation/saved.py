@@ -162,8 +162,12 @@ class Saved:
     def _values(self, setting: Setting, measure: str) -> np.ndarray:
         values, groups = np.full(setting.replicates, np.nan), self._about[setting]["row_groups"]
         table = self._replicates.read_row_groups(range(*groups), ["replicate", measure])
-        numbers, first = np.unique(table["replicate"].to_numpy(), return_index=True)
-        values[numbers - 1] = table[measure].to_numpy()[first]
+        # Through DLPack, which takes no nulls: Arrow's to_numpy would load all of pandas.
+        numbers, found = (
+            np.from_dlpack(each.combine_chunks()) for each in table.drop_null().columns
+        )
+        places, first = np.unique(numbers.astype(int) - 1, return_index=True)
+        values[places] = found[first]
         return values
 
     @cached_property
