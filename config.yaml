@@ -27,7 +27,7 @@
 #   autocorrelation, outliers, column_scales    dependent rows, rows × 10, unequal columns
 #   standardize, center   true for correlation PCA; false for a known mean
 #   components     how many directions to follow; default: the number of spikes, else up to 3
-#   method         estimators to compare on the same draws: [pca, spatial_sign], or file.py:function
+#   method         estimators to compare on the same draws: [pca, spatial_sign, robust], or file.py:function
 #   precision      in place of a count: run until the headline's standard error is this small
 #   settings       a list of settings, in place of crossing all lists
 #   measure, summaries, figures, tables    add your own to the page
@@ -40,10 +40,13 @@
 #                      covariance or correlation matrix, with `samples` if you know it
 #   columns, exclude   names or patterns, such as [q*]; ids, dates and text are left out anyway
 #   transpose          true if the variables are in rows
-#   missing            drop_rows (default), mean or forward_fill; missing_values lists codes such as -99
+#   missing            auto (default), impute, drop_rows, drop_columns, mean or forward_fill
+#   missing_values     codes for a gap, such as -99
 #   transform          log, or log_cpm for counts
 #   standardize        true by default for the analysis of a table
 #   row_order          sequence (default) if neighbouring rows may be dependent, else arbitrary
+#   group              the column that names repeated subjects; by default an identifier that repeats
+#   robust             true to pull far rows in first
 #   color, metadata    a column to colour the scores by; a sheet that has it, joined by row label
 #   coordinates        a sheet with each variable's latitude and longitude, for maps
 #
@@ -149,4 +152,3 @@ experiments:
     kind: analysis
     table: data/penguins.csv
     color: species
-    row_order: arbitrary   # the file is sorted by species, but it is no time series

@@ -4,43 +4,57 @@ from pathlib import Path
 
 import pandas as pd
 
-FAULTS = {"autocorrelation": 0, "outliers": 0, "column_scales": 1}
-COLUMNS = {
-    "wrong_verdict_rate": "Wrong",
-    "horn_wrong_rate": "Horn wrong",
-    "power": "PC1 stable",
-    "all_noise_rate": "All noise",
-    "coverage": "Coverage",
-    "bootstrap_coverage": "Bootstrap coverage",
-    "overlap_error": "Overlap error",
-    "bootstrap_overlap_error": "Bootstrap overlap error",
-}
-FEWEST_INTERVALS = 30
+from pcalab.study.config import load_study
+
+# A share of fewer intervals than this says too little.
+FEWEST_INTERVALS = 100
+STATISTICS = [
+    "component",
+    "true_eigenvalue",
+    "statistic",
+    "estimate",
+    "mcse",
+    "theory",
+    "theory_type",
+]
 
 
-def scenario(row):
-    faults = [
-        f"{name} {row[name]:g}" for name, plain in FAULTS.items() if row.get(name, plain) != plain
-    ]
-    laws = [row.distribution] * (row.distribution != "gaussian")
-    population = ", ".join([row.covariance, *laws, *faults]).replace(":", "")
-    return f"{row.samples}×{row.dimension} | {population}"
-
-
-def cell(found, statistic):
-    few = found.estimate["intervals_mean"] * found.replicates.iloc[0] < FEWEST_INTERVALS
-    value = found.estimate[statistic]
-    if pd.isna(value) or (few and ("coverage" in statistic or "error" in statistic)):
-        return "–"
-    return f"{value:+z.2f}".replace("0.", ".") if "error" in statistic else f"{100 * value:.0f}"
-
-
-print(f"| n×p | Population | {' | '.join(COLUMNS.values())} |\n|---|---|{'--:|' * len(COLUMNS)}")
-for path in sorted(Path("results-calibration").glob("*/summary.csv")):
+def by_setting(path):
     summary = pd.read_csv(path).query("~(component > 1)")
-    for name, rows in summary.groupby(summary.apply(scenario, axis=1), sort=False):
-        both = [found.set_index("statistic") for _, found in rows.groupby("standardize")]
-        print(
-            f"| {name} | "
-            f"{' | '.join('/'.join(cell(found, each) for found in both) for each in COLUMNS)} |"
-        )
+    setting = summary.drop(columns=STATISTICS).fillna("").astype(str).agg(" ".join, axis=1)
+    found = summary.assign(setting=setting).pivot(
+        index="setting", columns="statistic", values="estimate"
+    )
+    return found.join(summary.groupby(setting)[["replicates", "covariance"]].first())
+
+
+def percent(*shares):
+    return "–" if pd.isna(shares[0]) else "–".join(dict.fromkeys(f"{100 * s:.0f}" for s in shares))
+
+
+def cells(found):
+    real = found[found.covariance != "identity"]
+    covered = found[found.intervals_mean * found.replicates >= FEWEST_INTERVALS]
+    loaded = found[found.flagged_components_mean * found.replicates >= FEWEST_INTERVALS]
+    return {
+        "Wrong": percent(found.wrong_verdict_rate.max()),
+        "PC1 stable": percent(real.power.min(), real.power.max()),
+        "Count too high": percent(found.too_many_rate.max()),
+        "Horn: too high": percent(found.horn_wrong_rate.max()),
+        "Horn: keeps PC1": percent(real.horn_power.min(), real.horn_power.max()),
+        "Coverage": percent(covered.coverage.min()),
+        "Bootstrap's": percent(covered.bootstrap_coverage.min()),
+        "Loadings' coverage": percent(loaded.loading_coverage.min()),
+    }
+
+
+study = load_study(Path("examples/calibration.yaml"))
+results = {
+    each.config.title: by_setting(study.output / each.name / "summary.csv")
+    for each in study.entries
+}
+rows = {f"{title} ({len(found)})": cells(found) for title, found in results.items()}
+headings = list(next(iter(rows.values())))
+print(f"| Tables (settings) | {' | '.join(headings)} |\n|---|{'--:|' * len(headings)}")
+for title, row in rows.items():
+    print(f"| {title} | {' | '.join(row.values())} |")

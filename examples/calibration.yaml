@@ -1,10 +1,10 @@
 # How often pcalab's verdicts are wrong, beside parallel analysis and the bootstrap.
-# docs/calibration.md has the results. It takes a few minutes on two cores:
+# docs/calibration.md has the results. It takes about ten minutes on two cores:
 #
 #   uv run snakemake --configfile examples/calibration.yaml
 
 title: Are the verdicts right?
-seed: 2027
+seed: 2028
 output: ../results-calibration
 
 experiments:
@@ -81,3 +81,83 @@ experiments:
     title: Columns of unequal variance
     autocorrelation: 0
     column_scales: 3
+
+  drift:
+    title: Drifting series with noise
+    kind: calibration
+    samples: 200
+    dimension: 8
+    covariance: [identity, {spikes: [30]}]
+    drift: [0.3, 0.6, 1]
+    standardize: [false, true]
+    replicates: 400
+
+  slow:
+    title: Slowly moving curves
+    kind: calibration
+    samples: 360
+    dimension: 10
+    covariance: {ar1: 0.98}
+    autocorrelation: [0.9, 0.99]
+    standardize: [false, true]
+    replicates: 400
+
+  volatility:
+    title: Daily returns
+    kind: calibration
+    samples: 1000
+    dimension: 10
+    covariance: {spikes: [10]}
+    volatility: 0.08
+    standardize: [false, true]
+    replicates: 400
+
+  groups:
+    title: Repeated subjects
+    kind: calibration
+    settings:
+      - {samples: 160, dimension: 50, groups: 10}
+      - {samples: 400, dimension: 10, groups: 20}
+      - {samples: 400, dimension: 4, groups: 40}
+    covariance: [identity, {spikes: [12]}]
+    standardize: [false, true]
+    replicates: 400
+
+  gaps: &gappy
+    title: Uneven gaps that depend on another column
+    kind: calibration
+    settings:
+      - {samples: 160, dimension: 50, covariance: [identity, {spikes: [4]}]}
+      - {samples: 400, dimension: 10, covariance: {spikes: [6, 6]}}
+    gaps: [0.15, 0.3]
+    standardize: [false, true]
+    replicates: 400
+
+  filling:
+    <<: *gappy
+    title: Other ways with gaps
+    settings: {samples: 400, dimension: 6, covariance: {spikes: [[6, 3], [6, 6]]}}
+    gaps: 0.12
+    method: [mean, forward_fill, drop_rows]
+
+  robust:
+    title: Far rows pulled in
+    kind: calibration
+    samples: 160
+    dimension: 50
+    covariance: [identity, {spikes: [4]}]
+    settings: [{distribution: [gaussian, {multivariate_t: 5}]}, {outliers: [1, 8]}]
+    method: robust
+    standardize: [false, true]
+    replicates: 400
+
+  loadings:
+    title: Which variables load?
+    kind: calibration
+    settings:
+      - {samples: 160, dimension: 50, covariance: {spikes: [4], support: 15, directions: cosine}}
+      - {samples: 2000, dimension: 10, covariance: {spikes: [4], support: 5, directions: cosine}}
+      - {samples: 50, dimension: 500, covariance: {spikes: [60], support: 50, directions: cosine}}
+      - {samples: 300, dimension: 12, covariance: {factors: 3, loading: 0.7}}
+    standardize: [false, true]
+    replicates: 400

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pcalab import simulate
 from pcalab.study.config import entry_from
 
 AWKWARD = Path(__file__).parent / "data/awkward"
@@ -30,3 +31,30 @@ def row(result, statistic, component=None):
         rows = rows[rows.component == component]
     assert len(rows) == 1
     return rows.iloc[0]
+
+
+def spiked(n, p, spikes, seed=0):
+    directions = np.linalg.qr(rng(99).standard_normal((p, len(spikes))))[0]
+    generator = rng(seed)
+    signal = generator.standard_normal((n, len(spikes))) * np.sqrt(np.array(spikes) - 1)
+    return generator.standard_normal((n, p)) + signal @ directions.T
+
+
+def calibrated(**keys):
+    return simulate("calibration", **({"samples": 120, "dimension": 20, "replicates": 150} | keys))
+
+
+def assert_at_most(found, bound):
+    assert found.estimate <= bound + 2 * found.mcse
+
+
+def assert_at_least(found, bound):
+    assert found.estimate >= bound - 2 * found.mcse
+
+
+def is_stable(components):
+    return components.verdict.isin(["direction", "subspace"])
+
+
+def assert_seldom(happened, bound):
+    assert np.mean(happened) <= bound + 2 * np.sqrt(bound * (1 - bound) / len(happened))

@@ -7,7 +7,7 @@ from browser import chromium, read
 from helpers import AWKWARD, rng
 from numpy.testing import assert_allclose
 
-from pcalab import cli
+from pcalab import analyze, cli
 from pcalab.core import centring
 from pcalab.core.fit import pca, principal_variances
 from pcalab.kinds.geometry import experiment as geometry
@@ -157,7 +157,7 @@ def test_the_command_writes_a_page_where_names_stay_text(tmp_path, monkeypatch, 
         text = read(browser, tmp_path / "my data-pca/report.html")
     assert all(
         name in text
-        for name in [*NAMES, "9 of 10 rows", "not standardised", "over time", "on a map"]
+        for name in [*NAMES, "Each was imputed", "not standardised", "over time", "on a map"]
     )
     for path in (tmp_path / "my data-pca").glob("*.csv"):
         cells = pd.read_csv(path, header=None, dtype=str).stack().dropna()
@@ -178,3 +178,38 @@ def test_a_result_is_not_overwritten_by_its_own_analysis(tmp_path):
     with pytest.raises(SystemExit, match="both an input and a result"):
         cli.main(["analyze", str(tmp_path / "scores.csv"), "-o", str(tmp_path)])
     assert_allclose(pd.read_csv(tmp_path / "scores.csv").PC1, scores)
+
+
+def test_python_gives_the_frames_that_the_command_writes(tmp_path, monkeypatch):
+    cli.main(["analyze", str(ARRESTS), "--rotation", "varimax", "-o", str(tmp_path / "out")])
+    monkeypatch.chdir(tmp_path)
+    frame = pd.read_csv(ARRESTS)
+    for table in (ARRESTS, frame, frame.set_index(frame.columns[0]), frame.convert_dtypes()):
+        found = analyze(table, rotation="varimax")
+        files = list(tmp_path.glob("out/*.csv"))
+        assert {*vars(found)} == {"about", *(path.stem for path in files)}
+        for path in files:
+            written, given = pd.read_csv(path), getattr(found, path.stem)
+            assert_allclose(
+                given.select_dtypes("number"), written[given.select_dtypes("number").columns]
+            )
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_data_frame_is_read_as_its_file_would_be_and_is_not_changed():
+    frame = pd.DataFrame(np.exp(rng().normal(size=(30, 3))), columns=["a", 2, ("c", "d")])
+    frame = frame.assign(
+        kind=pd.Categorical([1, 2] * 15),
+        when=pd.date_range("2020", periods=30),
+        mixed=["x", 1, None] * 10,
+        typed=[str(each) for each in rng(1).random(30)],
+    ).set_axis(pd.MultiIndex.from_product([list("abc"), range(10)]))
+    frame.iloc[3, 0] = -99
+    before = frame.copy()
+    found = analyze(frame, transform="log", missing_values=-99)
+    assert list(found.directions.variable) == ["a", "2", "c d", "typed"] and len(found.scores) == 29
+    pd.testing.assert_frame_equal(frame, before)
+    with pytest.raises(ValueError, match=r"the data frame: row 4, column 'a': found -99"):
+        analyze(frame, transform="log")
+    with pytest.raises(ValueError, match="analyze: unknown key 'standardise_it'"):
+        analyze(frame, standardise_it=True)

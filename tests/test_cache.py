@@ -65,7 +65,8 @@ def test_a_blocks_fingerprint_covers_the_code_that_computes_it_and_no_other():
         files = imported_by({*experiment.modules, Block.__module__})
         parts = {part for path in files for part in path.parts[-3:]}
         assert {"fit.py", "distributions.py", "banded.py", "replicates.py"} <= parts
-        assert not {"tables", "config", "report", "pipeline", "statistics.py", "summary.py"} & parts
+        assert not {"config", "report", "pipeline", "statistics.py", "summary.py"} & parts
+        assert ("imputing.py" in parts) == ("tables" in parts) == (kind == "calibration")
         assert ("verdicts.py" in parts) == (kind in ("calibration", "component_count"))
         # An import within a function would escape it.
         for path in files:

@@ -24,7 +24,7 @@ def test_names_stay_as_typed(load, tmp_path):
     (tmp_path / "t.csv").write_text("site,1.1,1.10,007\na,1,2,4\nb,3,5,1\nc,4,4,9")
     keys = "kind: analysis, table: t.csv, columns: [1.10, 007], target_overlap: 0.80"
     (entry,) = load(f"experiments:\n  2024_01: {{{keys}}}").entries
-    assert (entry.name, entry.config.load().names) == ("2024_01", ["1.10", "007"])
+    assert (entry.name, entry.config.load().numbers.names) == ("2024_01", ["1.10", "007"])
     (entry,) = load(one(keys), "experiments={mine: {exclude: 1.10}}").entries
     assert (entry.written["exclude"], entry.written["target_overlap"]) == ("1.10", 0.8)
 

@@ -159,8 +159,8 @@ def test_station_files_are_joined_by_hour(server, tmp_path):
     analysis = stations(server, tmp_path, ["AL_One_1_N", "MT_St._Two_2_S"])
     analysis.downloads()[0].fetch()
     data = analysis.load()
-    assert data.table.values.tolist() == [[5, -3], [5, -1], [7, -1], [9, 4]]
-    assert data.table.labels[0] == "2015-01-01 01:00:00"
+    assert data.numbers.values.tolist() == [[5, -3], [5, -1], [7, -1], [9, 4]]
+    assert data.numbers.labels[0] == "2015-01-01 01:00:00"
     assert np.array_equal(data.places.points, [[-87, 31.14], [-113, 31.14]])
 
 

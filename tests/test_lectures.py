@@ -91,9 +91,9 @@ def test_temperature_components(results, texts):
     assert len(scores) == 8760
     assert_allclose(scores.var(ddof=0), variances)
     assert "Neighbouring rows resemble each other" in texts["temperatures"]
-    first = table(results, "temperatures/components.csv").iloc[0]
-    # As 8,760 independent rows, the interval would be within 3%.
-    assert first.variance_high > 1.5 * first.variance
+    leading = table(results, "temperatures/components.csv")[:2]
+    # One year is too few for an interval; as 8,760 independent rows, it would be within 3%.
+    assert list(leading.verdict) == ["direction"] * 2 and leading.variance_high.isna().all()
     assert "2,852 cells" in texts["temperatures"]
     assert {"maps", "time", "scores", "scree"} <= {
         path.stem for path in results.glob("temperatures/figures/*.png")

@@ -263,7 +263,7 @@ def test_the_order_of_options_changes_nothing():
             "did you mean 'penalty'",
         ),
         ("def f(X, k, rng): pass", {"function": "mine.py:f", "name": "pca"}, "name 'pca' is taken"),
-        ("", "spatial", "use 'pca' or 'spatial_sign'"),
+        ("", "spatial", "use 'pca', 'spatial_sign' or 'robust'"),
     ],
 )
 def test_faults_in_naming_a_function(tmp_path, monkeypatch, code, method, message):

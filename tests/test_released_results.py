@@ -29,12 +29,15 @@ def test_columns_rows_and_theory(study):
     # Options that vary have gained columns.
     assert set(added) <= {"spike_1", "spike_2"}
     assert list(result.summary.drop(columns=added)) == study["summary"]
-    assert list(result.replicates.drop(columns=added)) == study["replicates"]
+    assert [name for name in result.replicates if name in study["replicates"]] == study[
+        "replicates"
+    ]
     result.summary["covariance"] = result.summary.covariance.str.removesuffix(
         ", directions: cosine"
     )
+    summary = result.summary[result.summary.statistic.isin(study["words"]["statistic"])]
     assert len(result.replicates) == study["replicate_rows"]
     for name, expected in study["words"].items():
-        assert list(result.summary[name].astype(object).fillna("")) == expected, name
+        assert list(summary[name].astype(object).fillna("")) == expected, name
     for name, expected in study["numbers"].items():
-        assert_allclose(result.summary[name].fillna(-1), expected, rtol=1e-9, err_msg=name)
+        assert_allclose(summary[name].fillna(-1), expected, rtol=1e-9, err_msg=name)

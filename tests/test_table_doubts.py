@@ -65,7 +65,7 @@ DOUBTFUL = {
     "a tiny code": (changed(b=[-1e-30] * 3).to_csv(), {}),
     "codes in most rows": (SURVEY.to_csv(index=False), {}),
     "a measurement called subject": (BODY.assign(subject=BODY.a.round()).to_csv(), {}),
-    "many gaps": (GAPPY.to_csv(), {}),
+    "many gaps": (GAPPY.to_csv(), {"missing": "drop_rows"}),
     "many gaps by column": (GAPPY.mask(np.eye(40, 5) > 0).to_csv(), {"missing": "drop_columns"}),
     "a repeated header": (BODY.to_csv() + BODY.add_prefix("t", axis=0).to_csv(), {}),
     "a repeated header of years": (
@@ -121,8 +121,8 @@ def follow_each(folder, keys):
     for key, flag in zip(cures(str(error)), cures(error.message(as_flags=True)), strict=True):
         by_key = load(folder, keys | as_keys(key))
         by_flag = load(folder, from_flags(as_flags(keys) + shlex.split(flag)))
-        results.append((by_key.table or by_key.matrix).values)
-        assert np.array_equal(results[-1], (by_flag.table or by_flag.matrix).values)
+        results.append(by_key.numbers.values)
+        assert np.array_equal(results[-1], by_flag.numbers.values, equal_nan=True)
     return results
 
 
@@ -131,7 +131,9 @@ def test_every_cure_works(tmp_path, case):
     text, keys = DOUBTFUL[case]
     (tmp_path / "t.csv").write_text(text)
     results = follow_each(tmp_path, {"table": "t.csv", **keys})
-    assert results and len({each.tobytes() for each in results}) >= min(2, len(results))
+    # Once its words are gaps, that column is more than half empty, and is left out either way.
+    different = 1 if case == "lod.csv" else min(2, len(results))
+    assert results and len({each.tobytes() for each in results}) >= different
 
 
 @pytest.mark.parametrize("name", ["long_format.csv", "stacked_tables.csv"])
@@ -149,7 +151,7 @@ def test_a_triangle_that_may_lack_its_diagonal():
     without, within = follow_each(AWKWARD, {"matrix": "triangle_no_diagonal_silent.txt"})
     assert_allclose(np.linalg.eigvalsh(without), [0.3146, 0.4376, 0.9854, 2.2624], atol=5e-5)
     assert np.diag(within).tolist() == [0.6, 0.5, 0.6]
-    clear = load(AWKWARD, {"matrix": "triangle_no_diagonal_refused.txt"}).matrix.values
+    clear = load(AWKWARD, {"matrix": "triangle_no_diagonal_refused.txt"}).numbers.values
     assert_allclose(np.linalg.eigvalsh(clear), [0.3901, 0.8455, 1.7643], atol=5e-5)
 
 
@@ -170,7 +172,7 @@ def test_one_message_names_every_doubt(tmp_path, monkeypatch):
     *lines, _, together = str(stopped.value).splitlines()
     for flags in (together, " ".join(cures(line)[0] for line in lines)):
         data = load(tmp_path, from_flags(["t.csv", *shlex.split(flags)]))
-        assert np.array_equal(data.table.values, expected)
+        assert np.array_equal(pd.DataFrame(data.numbers.values).dropna(), expected)
 
 
 @pytest.mark.parametrize(

@@ -387,7 +387,7 @@ def test_counts_with_genes_in_rows(read):
         ("a;b\n1.200;2.300\n3.400;1.500\n4;6", {}, "cannot tell whether '1.200'"),
         ("a,b\n1,2\n3,4\n5,6\n7,8\n3,4,5\n1,1", {}, "line 6 has 3 cells"),
         ('a,b\n1,2\n"3,4\n5,6', {}, "line 3: .*quotation mark"),
-        ("a,b\n1,\n2,\n3,4\n5,\n6,7", {}, r"leave 2 of 5.*'b' \(3\).*missing: mean"),
+        ("a,b\n1,\n2,\n3,4\n5,\n6,7", {}, r"leave 2 of 5.*'b' \(3\).*missing: impute"),
         ("a,b\n1,0.5\n0.5,1", {}, "give it as matrix:"),
         (",a,b,c\na,1\nb,.5,1\nc,.2,.3,1", {}, "give it as matrix:"),
         ("a,b\nx,y\nz,w", {}, "no column of numbers"),

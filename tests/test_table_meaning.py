@@ -70,7 +70,7 @@ def test_other_awkward_files(name, keys, shape, skipped):
 
 def test_the_reader_keeps_gaps_and_all_other_columns(tmp_path):
     (tmp_path / "t.csv").write_text("id,kind,year,a,b\n7,x,2001,1,\n9,NA,2002,3,4\n8,y,2003,5,9")
-    table = read_unprepared(tmp_path / "t.csv", Options())
+    table = read_unprepared(tmp_path / "t.csv", Options(), {})
     assert np.array_equal(table.values, [[1, np.nan], [3, 4], [5, 9]], equal_nan=True)
     assert {name: list(table.text(name)) for name in table.others} == {
         "id": ["7", "9", "8"],
@@ -555,7 +555,7 @@ def test_a_pivoted_table_is_checked_like_any_other(read):
 def test_a_row_of_a_transposed_table_can_colour_the_others():
     keys = {"kind": "analysis", "table": "class_row.csv", "transpose": True, "color": "label"}
     data = experiment_from(keys, "test", AWKWARD).load()
-    assert (data.table.values.tolist(), list(data.colour[1])) == (A, list("00111"))
+    assert (data.numbers.values.tolist(), list(data.colour[1])) == (A, list("00111"))
 
 
 def test_one_variable_is_refused(read, tmp_path):

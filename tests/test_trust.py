@@ -2,28 +2,23 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import chromium, read
-from helpers import STANDARD_ERRORS, rng, row
+from helpers import STANDARD_ERRORS, assert_at_most, calibrated, rng, row, spiked
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
+from scipy.fft import dct
 from sklearn.datasets import load_iris, load_wine
 
-from pcalab import assess, cli, pca, simulate
+from pcalab import assess, cli, pca
 from pcalab.core.rotation import varimax
 from pcalab.kinds.analysis.experiment import Analysis
 from pcalab.trust import factors
+from pcalab.trust.dependence import Dependence
 from pcalab.trust.factors import Factors
 from pcalab.trust.fluctuation import fluctuation
-from pcalab.trust.noise import NoiseTests
+from pcalab.trust.noise import Flips
 from pcalab.trust.peers import horn
-
-
-def spiked(n, p, spikes, seed=0):
-    directions = np.linalg.qr(rng(99).standard_normal((p, len(spikes))))[0]
-    generator = rng(seed)
-    signal = generator.standard_normal((n, len(spikes))) * np.sqrt(np.array(spikes) - 1)
-    return generator.standard_normal((n, p)) + signal @ directions.T
 
 
 def test_iris_and_wine():
@@ -31,6 +26,30 @@ def test_iris_and_wine():
     wine = assess(load_wine().data, True, row_order="arbitrary").components
     assert list(wine.verdict[:3]) == ["direction"] * 3 and "direction" not in set(wine.verdict[3:])
     assert_allclose(wine.variance_debiased[:3], [4.67, 2.47, 1.42], atol=0.005)
+
+
+def test_verdicts_go_on_past_ten_while_they_are_stable():
+    found = assess(spiked(4000, 60, [*(3 * 1.5 ** np.arange(14))])).components
+    assert list(found.verdict) == ["direction"] * 14 and found.above_noise.all()
+    tied = assess(spiked(2000, 60, [9] * 13), components=15).components
+    assert list(tied.verdict[11:]) == ["subspace"] * 2 + ["noise"] * 2
+
+
+def test_a_late_gap_leaves_the_components_before_it_alone():
+    X = spiked(600, 8, [9, 3.5])
+    X = np.column_stack([X, X.sum(axis=1) + rng(1).normal(0, 0.1, 600)])
+    found = assess(X).components
+    assert found.verdict[0] == found.verdict[8] == "direction" and not found.above_noise[8]
+    assert "subspace" not in set(found.verdict[4:])
+    # Nothing before a stable component is put down as noise.
+    assert "noise" not in set(found.verdict) and not found.reason.str.contains("noise").any()
+
+
+def test_an_unresolved_component_gets_the_rows_that_would_resolve_it():
+    unresolved = pd.DataFrame(
+        [assess(spiked(100, 30, [3.2, 2.9], seed)).components.iloc[0] for seed in range(60)]
+    ).query("verdict == 'unresolved' and rows_needed > 0")
+    assert len(unresolved) > 10 and (unresolved.rows_needed > 100).all()
 
 
 def test_a_tie_is_a_subspace():
@@ -88,27 +107,31 @@ def test_a_large_table_gets_the_same_answer_in_single_precision(monkeypatch, sha
 def test_dependent_rows_count_for_less_by_bartletts_factor():
     noise = rng().standard_normal((40_000, 2)) * [3, 1]
     series = pd.DataFrame(noise).ewm(alpha=0.2, adjust=False).mean().to_numpy()
-    inflation = fluctuation(Factors.of_table(series, False), 2, dependent=True).inflation
+    inflation = fluctuation(Factors.of_table(series, False), 2, Dependence(True)).inflation
     # The sum over 4,000 lags has an sd of about 0.3 here, on top of the factor for 0.8.
-    assert_allclose(inflation[0, 1], (1 + 0.64) / (1 - 0.64), atol=STANDARD_ERRORS * 0.3)
+    assert_allclose(
+        inflation.of_products[0, 1], (1 + 0.64) / (1 - 0.64), atol=STANDARD_ERRORS * 0.3
+    )
 
 
-@pytest.mark.parametrize("kind", ["flips", "shifts"])
+@pytest.mark.parametrize("kind", ["cells", "groups", "waves"])
 @pytest.mark.parametrize("shape", [(200, 5), (100, 60), (20, 300)])
 def test_the_ceiling_that_spares_draws_lies_above_them(kind, shape):
     X = np.cumsum(rng().standard_t(4, shape), axis=0) * 0.1 + spiked(*shape, [9])
-    tests, generator = NoiseTests(Factors.of_table(X, False), 3, [kind]), rng()
+    found, n, generator = Factors.of_table(X, False), len(X), rng()
+    test = Flips(
+        found, found.scores, np.full(n, n**-0.5), np.arange(n) // 4 if kind == "groups" else None
+    )
+    if kind == "waves":
+        test = Flips(found, dct(found.scores, axis=0, norm="ortho"), np.eye(n)[0])
     for k in range(3):
-        draws = [tests._top(tests._scrambled(kind, k, generator), k, True) for _ in range(60)]
-        assert max(draws) < tests.ceilings[kind][k]
+        assert max(test.draw(k, generator) for _ in range(60)) < test.ceilings(3)[k]
 
 
 @pytest.mark.parametrize(
     ("X", "reason"),
     [
         (np.cumsum(rng().standard_normal((500, 20)), axis=0), "random walk"),
-        (np.tile(rng().standard_normal((60, 20)), (2, 1)), "copies"),
-        (np.tile(rng().integers(5, size=(100, 25)), (2, 1)), "copies"),
         (rng().standard_normal((5, 50)), "too few rows"),
     ],
 )
@@ -178,14 +201,6 @@ def test_varimax_matches_r_and_finds_simple_structure():
         [[2, 0], [2, 0], [0, 1], [0, 1]],
         atol=1e-12,
     )
-
-
-def calibrated(**keys):
-    return simulate("calibration", **({"samples": 120, "dimension": 20, "replicates": 150} | keys))
-
-
-def assert_at_most(found, bound):
-    assert found.estimate <= bound + 2 * found.mcse
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pcalab.analysis.assessment import assess
     from pcalab.core.angles import angle, principal_angles
     from pcalab.core.fit import pca, pca_from_covariance
     from pcalab.core.result import PCA
-    from pcalab.study.api import read_table, simulate
-    from pcalab.trust.assessment import assess
+    from pcalab.study.api import simulate
+    from pcalab.study.tables_api import analyze, read_table
     from pcalab.trust.planning import plan
 
 __all__ = [
     "PCA",
+    "analyze",
     "angle",
     "assess",
     "pca",
@@ -30,9 +32,10 @@ _MODULES = {
     "pca": "core.fit",
     "pca_from_covariance": "core.fit",
     "principal_angles": "core.angles",
-    "assess": "trust.assessment",
+    "assess": "analysis.assessment",
+    "analyze": "study.tables_api",
     "plan": "trust.planning",
-    "read_table": "study.api",
+    "read_table": "study.tables_api",
     "simulate": "study.api",
 }
 

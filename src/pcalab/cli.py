@@ -10,7 +10,7 @@ from typing import Any
 
 from pcalab.pipeline import collect_garbage_seldom
 
-SWITCHES = ("standardize", "transpose", "header", "diagonal")
+SWITCHES = ("standardize", "transpose", "header", "diagonal", "robust")
 LISTS = ("columns", "exclude", "highlight")
 SPELLINGS = {"color": "colour", "standardize": "standardise"}
 

@@ -1,1 +1,1 @@
-"""From a table as it was read to the numbers that PCA takes."""
+"""From a table as it was read to its components, their verdicts and their loadings."""

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from pcalab.core.fit import correlation_of, pca, pca_from_covariance, principal_variances
+from pcalab.core.result import PCA
+from pcalab.trust.factors import chunks
 
 if TYPE_CHECKING:
     from pcalab.tables.matrix import Matrix
@@ -46,31 +48,38 @@ class Decomposition:
         )
 
     @classmethod
-    def of_table(cls, table: "Table", components: int, standardize: bool, ddof: int) -> Self:
+    def of_table(
+        cls,
+        table: "Table",
+        components: int,
+        standardize: bool,
+        ddof: int,
+        fitted: np.ndarray | None = None,
+    ) -> Self:
+        """`fitted` are other rows to decompose, such as weighted ones; the table's are scored."""
+        fitted = table.values if fitted is None else fitted
         n, p = table.values.shape
-        fit = pca(table.values, components, standardize, ddof)
+        ddof *= len(fitted) // n
+        fit = pca(fitted, components, standardize, ddof)
         spectrum = fit.variances
         if components < min(n - 1, p) <= WHOLE_SPECTRUM:
             spectrum = np.append(
-                spectrum, principal_variances(table.values, standardize, ddof)[components:]
+                spectrum, principal_variances(fitted, standardize, ddof)[components:]
             )
-        distances, squares = np.empty(n), np.zeros(p)
-        step = max(1, 2**18 // p)
-        for start in range(0, n, step):
-            chunk = np.square((table.values[start : start + step] - fit.mean) / fit.scale)
-            distances[start : start + step] = chunk.sum(axis=1)
-            squares += chunk.sum(axis=0)
+        distances, squares = _sums_of_squares(table.values, fit)
+        if fitted is not table.values:
+            squares = _sums_of_squares(fitted, fit)[1]
         labels = table.rows + 1 if table.labels is None else table.labels
         return cls(
             table.names,
             spectrum,
             fit.total_variance,
             fit.directions,
-            squares / (n - ddof),
+            squares / (len(fitted) - ddof),
             fit.route,
             fit.mean,
             fit.scale,
-            fit.scores,
+            fit.scores if fitted is table.values else fit.transform(table.values),
             distances,
             labels,
             table.label_name or "row",
@@ -108,19 +117,32 @@ class Decomposition:
         name = "row" if self.label_name in columns else self.label_name
         return {name: self.labels, **columns}
 
+    def components(self) -> Columns:
+        return {
+            "component": np.arange(1, self.kept + 1),
+            "variance": self.variances,
+            "explained": self.explained[: self.kept],
+        }
+
     def tables(self) -> dict[str, Columns]:
         tables = {
-            "components.csv": {
-                "component": np.arange(1, self.kept + 1),
-                "variance": self.variances,
-                "explained": self.explained[: self.kept],
-            },
+            "components.csv": self.components(),
             "directions.csv": self.by_variable(self.directions),
             "loadings.csv": self.by_variable(self.loadings),
         }
         if self.scores is not None:
             tables["scores.csv"] = self.by_row(numbered(self.scores))
         return tables
+
+
+def _sums_of_squares(values: np.ndarray, fit: PCA) -> tuple[np.ndarray, np.ndarray]:
+    """Of each row and of each column, as analysed."""
+    rows, columns = np.empty(len(values)), np.zeros(values.shape[1])
+    for part in chunks(*values.shape):
+        squares = np.square((values[part] - fit.mean) / fit.scale)
+        rows[part] = squares.sum(axis=1)
+        columns += squares.sum(axis=0)
+    return rows, columns
 
 
 def numbered(values: np.ndarray, stem: str = "PC") -> Columns:

@@ -16,7 +16,7 @@ from pcalab.config.sources import Address, Checksum, Source, StationFiles, locat
 from pcalab.tables.lines import Lines
 from pcalab.tables.options import EVERY_COLUMN, ONLY, Options, Pivot
 from pcalab.tables.remote import Download, is_address
-from pcalab.tables.text import blaming
+from pcalab.tables.text import Readable, blaming
 from pcalab.tables.uscrn import Stations
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ TABLE_ONLY = (
     "metadata",
     "color",
     "row_order",
+    "group",
+    "robust",
 )
 DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -60,6 +62,7 @@ def _encoding(name: str) -> str:
         ) from None
 
 
+Missing = Literal["auto", "impute", "drop_rows", "drop_columns", "mean", "forward_fill"]
 OneOrMore = str | float | list[str | float]
 Names = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=OneOrMore)]
 
@@ -106,16 +109,11 @@ class ReadingConfig(Config):
     keep_lines: LineRanges | None = Field(
         None, description="lines that are observations, though they look like summaries or comments"
     )
-    missing: (
-        Annotated[
-            Literal["drop_rows", "drop_columns", "mean", "forward_fill"], BeforeValidator(spelt)
-        ]
-        | None
-    ) = Field(
+    missing: Annotated[Missing, BeforeValidator(spelt)] | None = Field(
         None,
         description=(
-            "what to do about gaps: drop_rows, drop_columns, mean or forward_fill; by default "
-            "drop_rows or, with transpose, the way of dropping that loses less"
+            "what to do about gaps: auto, impute, drop_rows, drop_columns, mean or forward_fill; "
+            "by default auto for an analysis, and else drop_rows"
         ),
     )
     missing_values: MissingValues | None = Field(
@@ -170,14 +168,16 @@ class ReadingConfig(Config):
             given[key] = given[key] and Lines.parse(given[key])
         return Options(**given)
 
-    def prepared(self, source: Path | list[list[str]], aside: str | None = None) -> "Table":
-        """`aside` names a column that describes the rows, such as one to colour by."""
+    def prepared(
+        self, source: Readable, aside: dict[str, str] | None = None, judged: bool = False
+    ) -> "Table":
+        """`aside` has the columns that describe the rows, and their uses, such as `colour`."""
         from pcalab.analysis.prepare import check_several_variables, prepare  # loads PyArrow
         from pcalab.tables.reading import read_table
 
         with blaming(source):
-            table = read_table(source, self.options, aside)
-            prepare(table, self.options, self.missing, self.transform)
+            table = read_table(source, self.options, aside or {})
+            prepare(table, self.options, self.missing, self.transform, judged)
             if not self.columns:
                 check_several_variables(table.names, table.account.left_out)
         return table

@@ -7,7 +7,7 @@ import numpy as np
 
 from pcalab.core.fit import pca_from_covariance
 from pcalab.tables.options import Options
-from pcalab.tables.text import blaming
+from pcalab.tables.text import Readable, blaming
 
 if TYPE_CHECKING:
     from pcalab.tables.matrix import Matrix
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MAX_COSINE = 0.02
 
 
-def read_covariance(source: Path | list[list[str]], options: Options | None = None) -> "Matrix":
+def read_covariance(source: Readable, options: Options | None = None) -> "Matrix":
     from pcalab.tables.matrix import read_matrix  # loads PyArrow, which most runs can plan without
 
     with blaming(source):

@@ -21,12 +21,13 @@ from pcalab.config.keys import Axis, ExperimentConfig, Number, Seed, Whole, spel
 from pcalab.config.messages import validated
 from pcalab.config.populations import Covariances, Distributions
 from pcalab.sampling.functions import Function
+from pcalab.sampling.setting import REAL_FAULTS
 
 MAX_DIMENSION, MAX_SAMPLES, MAX_COMPONENTS = 10_000_000, 1_000_000_000, 100
 MAX_SETTINGS, MAX_ROWS_PER_SETTING = 10_000, 5_000_000
 PRECISION_CAP = 1_000_000
 
-FAULTS = ("autocorrelation", "outliers", "column_scales")
+FAULTS = ("autocorrelation", "outliers", "column_scales", *REAL_FAULTS)
 # What a user's `generate` replaces.
 POPULATION = ("covariance", "distribution", *FAULTS)
 # The keys that are axes of the grid. The last changes fastest.

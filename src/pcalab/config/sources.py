@@ -10,17 +10,19 @@ from pydantic import (
     BeforeValidator,
     Discriminator,
     Field,
+    InstanceOf,
     PrivateAttr,
     Tag,
     ValidationInfo,
     model_validator,
 )
+from pydantic.json_schema import WithJsonSchema
 
 from pcalab.config.keys import Axis, Config, FilePath, Whole, as_lists, beside_config, spelt
 from pcalab.tables import uscrn
 from pcalab.tables.options import MAX_MATRIX_VARIABLES
 from pcalab.tables.remote import Download, is_address
-from pcalab.tables.text import read_text
+from pcalab.tables.text import InMemory, Readable, read_text
 
 
 def _address(text: str) -> str:
@@ -106,6 +108,8 @@ class StationFiles(_Fetched):
 
 
 def _form(value: Any) -> str:
+    if isinstance(value, InMemory):
+        return "<memory>"
     if isinstance(value, dict):
         return "<stations>" if {"source", "stations"} & set(map(spelt, value)) else "<address>"
     if isinstance(value, str) and is_address(value):
@@ -127,6 +131,7 @@ def _typed_rows(value: Any) -> list[list[str]]:
 Source = Annotated[
     Annotated[FilePath, Tag("<path>")]
     | Annotated[Address, Tag("<address>")]
+    | Annotated[InstanceOf[InMemory], WithJsonSchema({"not": {}}), Tag("<memory>")]
     | Annotated[StationFiles, Tag("<stations>")]
     | Annotated[
         list[list[str]],
@@ -137,6 +142,6 @@ Source = Annotated[
 ]
 
 
-def located(source: Source) -> Path | list[list[str]]:
-    """The file on this machine, or the rows that were typed in."""
-    return source if isinstance(source, Path | list) else source.download.path
+def located(source: Source) -> Readable:
+    """For an address, the file that it was downloaded to."""
+    return source.download.path if isinstance(source, Address | StationFiles) else source

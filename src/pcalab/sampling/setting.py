@@ -21,6 +21,8 @@ IDENTITY = Covariance.of("identity")
 CHOICES = ("covariance", "distribution", "generate", "method")
 # The fields that say what is done with a sample. All others say how it is drawn, and so seed it.
 ANALYSIS = ("components", "standardize", "center")
+# What real tables suffer from, and only a calibration draws.
+REAL_FAULTS = ("drift", "volatility", "groups", "gaps")
 NOT_DRAWN = (
     *ANALYSIS,
     "replicates",
@@ -59,6 +61,10 @@ class Setting:
     parameters: Parameters = field(default_factory=Parameters)
     method: Function | None = None
     measures: tuple[Function, ...] = ()
+    drift: float = 0.0
+    volatility: float = 0.0
+    groups: int = 0
+    gaps: float = 0.0
     engine: str = "dense"
     replicates: int = 0
     # The keys that the config leaves to their defaults, and that its results do not show.
@@ -81,7 +87,8 @@ class Setting:
     @property
     def is_plain(self) -> bool:
         """Whether the rows are independent draws from the named covariance, as in theory."""
-        return not self.autocorrelation and not self.outliers and self.column_scales == 1
+        faults = (self.autocorrelation, self.outliers, *self._real_faults.values())
+        return not any(faults) and self.column_scales == 1
 
     @property
     def has_theory(self) -> bool:
@@ -131,7 +138,8 @@ class Setting:
     @cached_property
     def data_key(self) -> str:
         """All that defines the random draws, and nothing else."""
-        drawn = {each.name: getattr(self, each.name) for each in fields(self)}
+        names = (each.name for each in fields(self) if each.name not in REAL_FAULTS)
+        drawn = {name: getattr(self, name) for name in names} | self._real_faults
         parts = {name: getattr(v, "key", v) for name, v in drawn.items() if name not in NOT_DRAWN}
         sources = self.functions.keys() & {"generate", "distribution"}
         return as_key([parts, *map(self.arguments, sources)])
@@ -193,9 +201,22 @@ class Setting:
 
     def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
         values = self.distribution.sample(self, rng, count)
+        if self.drift:
+            steps = self.distribution.sample(self, rng, count)
+            values = rows.with_drift(values, steps, self.drift)
+        if self.groups:
+            values = rows.with_subjects(values, self.distribution.sample(self, rng, self.groups))
+        if self.volatility:
+            first = self.population.directions(1)[:, 0]
+            variance = first @ self.distribution.covariance_of(self) @ first
+            values = rows.with_volatility(values, first, variance, self.volatility, rng)
         if self.column_scales != 1:
             values *= np.geomspace(self.column_scales, 1, self.dimension)
         return rows.with_outliers(values, self.outliers, rng) if self.outliers else values
+
+    @property
+    def _real_faults(self) -> dict[str, float]:
+        return {name: value for name in REAL_FAULTS if (value := getattr(self, name))}
 
     @property
     def _changes_covariance(self) -> bool:

@@ -21,7 +21,7 @@ from pcalab.sampling.covariances import Covariance
 from pcalab.sampling.distributions import Sampler
 from pcalab.sampling.functions import Call, Function, ReplicateFailure
 from pcalab.sampling.sample import ROW_VALUES, VALUES
-from pcalab.sampling.setting import Parameters, Setting
+from pcalab.sampling.setting import REAL_FAULTS, Parameters, Setting
 from pcalab.sampling.streams import as_key
 from pcalab.simulation.experiment import Experiment
 from pcalab.simulation.labels import label_choices, labelled
@@ -98,7 +98,7 @@ class Design:
         return Setting(**{key: point[key] for key in kept}, parameters=Parameters(sizes | own))
 
     def _drawn(self, point: dict[str, Any], own: Parameters) -> Setting:
-        if taken := own.keys() & set(AXES):
+        if taken := own.keys() & set(AXES) - (set(REAL_FAULTS) - point.keys()):
             raise ValueError(
                 f"parameters: {taken.pop()} is a key of the experiment; move it out of parameters:"
             )

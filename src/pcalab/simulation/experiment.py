@@ -73,6 +73,8 @@ class Experiment:
     headline: str = ""
     # The measure on which methods are compared; by default the first.
     compared: str = ""
+    # Modules that compute its draws, and are imported only when they do.
+    loaded_late: tuple[str, ...] = ()
     # The kind that compares the engines for it, if it has no statistics of its own to do so on.
     checked_by: "Experiment | None" = None
 
@@ -81,7 +83,10 @@ class Experiment:
         """Those whose code computes its draws."""
         functions = [each.code.function for each in self.methods]
         functions += [self.collect, self.examples_kept, *(self.shortcut or ())]
-        return {each.__module__ for each in (*functions, self.measure) if each}
+        return {
+            *(each.__module__ for each in (*functions, self.measure) if each),
+            *self.loaded_late,
+        }
 
 
 def following(setting: Setting, otherwise: int) -> Setting:

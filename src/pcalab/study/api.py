@@ -1,4 +1,4 @@
-"""Runs an experiment, or reads a table, from Python."""
+"""Runs an experiment from Python."""
 
 import os
 from collections.abc import Iterator
@@ -10,8 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from pcalab.config.data import ReadingConfig
-from pcalab.config.messages import ConfigError, blaming_config, validated
+from pcalab.config.messages import ConfigError, blaming_config
 from pcalab.report.grid import Grid
 from pcalab.report.tables import Pivot
 from pcalab.simulation.blocks import Block, Group, one_blas_thread
@@ -94,28 +93,6 @@ def _outcomes(simulation: Simulation, cores: int) -> list[Outcome]:
             return [each for group in Run(simulation, fetch).outcomes() for each in group]
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def read_table(path: str | os.PathLike[str], **keys: Any) -> pd.DataFrame:
-    """The numbers that an analysis of this file would use, before any standardising.
-
-    It takes the analysis's keys for reading, such as `exclude`, `transpose` and `missing_values`.
-    In `frame.attrs`, `left_out` names the columns that were left out and `skipped` the lines that
-    are no observations, both by reason; `rows_dropped` counts the rows that were dropped for gaps.
-    """
-    given = {key: value for key, value in keys.items() if value is not None}
-    table = validated(ReadingConfig, given, "read_table", Path.cwd()).prepared(Path(path))
-    index = pd.Index(
-        table.rows if table.labels is None else table.labels, name=table.label_name or None
-    )
-    frame = pd.DataFrame(table.values, index, pd.Index(table.names), copy=False)
-    account = table.account
-    frame.attrs = {
-        "left_out": account.left_out,
-        "skipped": {reason: [each.line for each in its] for reason, its in account.skipped.items()},
-        "rows_dropped": account.rows_dropped,
-    }
-    return frame
 
 
 def _gains_from_threads(group: Group) -> bool:

@@ -2,16 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
-from pcalab.tables.cells import Cells, as_text
+from pcalab.tables.cells import Cells
 from pcalab.tables.doubts import InDoubt
 from pcalab.tables.formats import read_cells
-from pcalab.tables.names import find_name, no_such_column
 from pcalab.tables.options import Options
 from pcalab.tables.questions import stray_word
+from pcalab.tables.text import Readable
 from pcalab.tables.trimming import check_lengths, trim_comments
 
 PLANES = {True: ("lon|lng|long|longitude", "lat|latitude"), False: ("x|easting", "y|northing")}
@@ -24,30 +24,23 @@ class Places:
     geographic: bool
 
 
-def _read_sheet(path: Path | list[list[str]]) -> Cells:
+def _read_sheet(path: Readable) -> Cells:
     cells = read_cells(path, options := Options(header=True))
     trim_comments(cells, options)
     check_lengths(cells)
     return cells
 
 
-def sheet_column(
-    path: Path | list[list[str]], labels: list[str], label_name: str, wanted: str | None
-) -> tuple[str, np.ndarray]:
-    """A column's name and its text for each label; by default the first that forms a few groups."""
+def sheet_columns(path: Readable, labels: list[str], label_name: str) -> dict[str, pa.Array]:
+    """Its columns other than the labels, with a row for each label. A row that it lacks is null."""
     cells = _read_sheet(path)
     key, rows = _joined(cells, labels, "rows", label_name)
-    if wanted is None:
-        others = [column for column in range(len(cells.names)) if column != key]
-        column = next((each for each in others if 2 <= len(set(cells.text(each))) <= 8), None)
-        if column is None:
-            raise ValueError("found no column with a few groups; name one to colour by with color:")
-    elif (column := find_name(wanted, cells.names)) is None:
-        raise ValueError(f"color: {no_such_column(wanted, cells.names)}")
-    return cells.names[column], np.where(rows >= 0, as_text(cells.column(column))[rows], "")
+    places = pa.array(rows, mask=rows < 0)
+    columns = (column for column in range(len(cells.names)) if column != key)
+    return {cells.names[column]: cells.column(column).take(places) for column in columns}
 
 
-def places(path: Path | list[list[str]], names: list[str]) -> Places:
+def places(path: Readable, names: list[str]) -> Places:
     cells = _read_sheet(path)
     for geographic, patterns in PLANES.items():
         columns = [

@@ -17,6 +17,7 @@ from pcalab.tables.names import check_patterns, distinct, matching
 from pcalab.tables.numerals import matches
 from pcalab.tables.options import EVERY_COLUMN, MAX_MATRIX_VARIABLES, Options
 from pcalab.tables.questions import about_rows, stray_word
+from pcalab.tables.text import InMemory
 from pcalab.tables.trimming import check_lengths, trim_text
 
 # What printed triangles have on their diagonal, or in place of the other half.
@@ -53,7 +54,9 @@ def looks_like_matrix(cells: Cells) -> bool:
     return np.allclose(values, values.T, rtol=1e-3, atol=0)
 
 
-def read_matrix(source: Path | Sequence[Sequence[Any]], given: Options | None = None) -> Matrix:
+def read_matrix(
+    source: Path | Sequence[Sequence[Any]] | InMemory, given: Options | None = None
+) -> Matrix:
     """Without `given`, the user has no options to settle a doubt with."""
     options = given or Options()
     options = replace(options, missing_values=added(options.missing_values, {EVERY_COLUMN: DASHES}))

@@ -1,7 +1,6 @@
 """From a file to a table: what is clear is done and recorded, and what is not becomes a doubt."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -17,13 +16,15 @@ from pcalab.tables.names import check_patterns, distinct, find_name, matching, u
 from pcalab.tables.options import EVERY_COLUMN, Options
 from pcalab.tables.reshaping import key_columns, pivoted, turned
 from pcalab.tables.table import Account, Role, Table
+from pcalab.tables.text import Readable
 
 # With `transpose`, the column that names the variables may repeat, as the names of genes do.
 DISTINCT_VARIABLE_NAMES = 0.3
+# The columns that describe the rows and are no variables, each with its use, such as `colour`.
+Aside = dict[str, str]
 
 
-def read_table(source: Path | list[list[str]], options: Options, aside: str | None = None) -> Table:
-    """`aside` names a column that describes the rows, such as one to colour by."""
+def read_table(source: Readable, options: Options, aside: Aside) -> Table:
     if options.pivot and (codes := options.missing_values.get(options.pivot.values)):
         others = {k: its for k, its in options.missing_values.items() if k != options.pivot.values}
         options = replace(options, missing_values=added(others, {EVERY_COLUMN: codes}))
@@ -54,7 +55,7 @@ def read_table(source: Path | list[list[str]], options: Options, aside: str | No
     return table
 
 
-def _upright(cells: Cells, options: Options, aside: str | None, account: Account) -> Table:
+def _upright(cells: Cells, options: Options, aside: Aside, account: Account) -> Table:
     found = roles(cells)
     label, header = label_column(cells, found), _header(cells, found)
     check_patterns("columns", options.columns, header)
@@ -71,7 +72,7 @@ def _upright(cells: Cells, options: Options, aside: str | None, account: Account
     return table
 
 
-def _transposed(cells: Cells, options: Options, aside: str | None, account: Account) -> Table:
+def _transposed(cells: Cells, options: Options, aside: Aside, account: Account) -> Table:
     """A pattern may name the file's columns, which are observations, or its rows."""
     found = roles(cells)
     numeric = [column for column, role in enumerate(found) if role in NUMERIC]
@@ -82,7 +83,7 @@ def _transposed(cells: Cells, options: Options, aside: str | None, account: Acco
     for key in ("columns", "exclude"):
         check_patterns(key, getattr(options, key), header + names + cells.excluded)
     account.label_column = None if label is None else header[label]
-    table = turned(_chosen(cells, found, header, options, None, account), names, any(cells.names))
+    table = turned(_chosen(cells, found, header, options, {}, account), names, any(cells.names))
     table.doubts += questions.about_observations(trimming.trim_observations(table, options))
     _keep_variables(table, options, aside)
     table.doubts += questions.about_classes(table, options)
@@ -91,13 +92,13 @@ def _transposed(cells: Cells, options: Options, aside: str | None, account: Acco
     return table
 
 
-def _pivoted(cells: Cells, options: Options, aside: str | None, account: Account) -> Table:
+def _pivoted(cells: Cells, options: Options, aside: Aside, account: Account) -> Table:
     """Patterns name the columns and rows of the wide table."""
     assert options.pivot
     header = _header(cells, found := roles(cells))
     rows, columns, values = key_columns(options.pivot, header)
     only_values = replace(options, columns=[header[values]], exclude=[])
-    long = _chosen(cells, found, header, only_values, None, replace(account, left_out={}))
+    long = _chosen(cells, found, header, only_values, {}, replace(account, left_out={}))
     long.account = account
     keys = {header[column]: cells.text(column) for column in (*rows, columns)}
     table = pivoted(long, keys)
@@ -114,22 +115,22 @@ def _chosen(
     found: list[Role],
     header: list[str],
     options: Options,
-    aside: str | None,
+    aside: Aside,
     account: Account,
 ) -> Table:
     """The columns to analyse as the table's variables, and all the rest as its other columns."""
     outright = {place for place, named in matching(options.columns, header).items() if named}
-    aside_place, columns = find_name(aside, header) if aside else None, []
+    uses, columns = _uses(aside, header), []
     for column in _by_patterns(header, options, account):
         role = found[column]
-        if column == aside_place and column not in outright:
-            account.leave_out("colour", header[column])
+        if column in uses and column not in outright:
+            account.leave_out(uses[column], header[column])
         elif role in NUMERIC or (column in outright and role != Role.EMPTY):
             columns.append(column)
         elif cells.names[column] or role != Role.EMPTY:
             account.leave_out(role, header[column])
     questions.check_split(cells, found, header, options, has_numbers=bool(columns))
-    rest = sorted({*range(len(header))} - ({*columns} - {aside_place}))
+    rest = sorted({*range(len(header))} - ({*columns} - {*uses}))
     lines, word = cells.lines, cells.line_word
     unsure = [header[c] for c in columns if found[c] == Role.UNSURE and c not in outright]
     return Table(
@@ -148,13 +149,18 @@ def _chosen(
     )
 
 
-def _keep_variables(table: Table, options: Options, aside: str | None) -> None:
+def _keep_variables(table: Table, options: Options, aside: Aside) -> None:
     kept = _by_patterns(table.names, options, table.account)
-    if aside and (place := find_name(aside, table.names)) is not None:
+    uses = _uses(aside, table.names)
+    for place, use in uses.items():
         table.others[table.names[place]] = pa.array(table.values[:, place].copy(), from_pandas=True)
-        table.account.leave_out("colour", table.names[place])
-        kept = [each for each in kept if each != place]
-    table.keep_columns(kept)
+        table.account.leave_out(use, table.names[place])
+    table.keep_columns([each for each in kept if each not in uses])
+
+
+def _uses(aside: Aside, names: list[str]) -> dict[int, str]:
+    places = {find_name(name, names): use for name, use in aside.items()}
+    return {place: use for place, use in places.items() if place is not None}
 
 
 def _by_patterns(names: list[str], options: Options, account: Account) -> list[int]:

@@ -1,6 +1,7 @@
 """A table as it was read: its numbers with their gaps, its other columns, and an account."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -34,8 +35,8 @@ class Account:
     rows_read: int = 0
     # The column that names the file's rows.
     label_column: str | None = None
-    # Reason → names. A reason is a role, `excluded`, `not chosen`, `colour`, `constant`, `gaps`,
-    # `summary`, `pivot` or `row`.
+    # Reason → names. A reason is a role, `excluded`, `not chosen`, `colour`, `group`, `constant`,
+    # `gaps`, `sparse`, `summary`, `pivot` or `row`.
     left_out: dict[str, list[str]] = field(default_factory=dict)
     gaps: int = 0
     # The variables with most gaps, and how many each has.
@@ -66,20 +67,39 @@ class Table:
     dates: list[str] = field(default_factory=list)
     # The numbers must not be used while there are any.
     doubts: list[Doubt] = field(default_factory=list)
+    # The columns of a sheet that was joined to it.
+    metadata: dict[str, pa.Array] = field(default_factory=dict)
+    # The same table with its gaps, if filling or dropping them may have biased this one.
+    unfilled: "Table | None" = None
     # Each row's place among those read, from 0.
     rows: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
         self.rows = np.arange(len(self.values))
 
+    @classmethod
+    def of_numbers(cls, values: np.ndarray) -> "Table":
+        names = [f"V{column}" for column in range(1, values.shape[1] + 1)]
+        return cls(values, names, {}, Account(None, {}, "row"), lambda row, _: f"row {row + 1}")
+
+    @property
+    def described(self) -> dict[str, pa.Array]:
+        """All that is known of the rows, apart from the variables."""
+        return self.others | {k: its for k, its in self.metadata.items() if k not in self.others}
+
     def where(self, row: int, column: int | None = None) -> str:
         return self.locate(self.rows[row], None if column is None else self.names[column])
 
     def text(self, name: str) -> np.ndarray:
-        return as_text(self.others[name])
+        return as_text(self.described[name])
 
     def columns(self, places: list[int] | np.ndarray) -> np.ndarray:
         return take(self.values, places, axis=1)
+
+    def with_values(self, values: np.ndarray) -> "Table":
+        other = copy(self)
+        other.values = values
+        return other
 
     def keep_rows(self, places: np.ndarray) -> None:
         self.values, self.rows = take(self.values, places, axis=0), self.rows[places]

@@ -5,8 +5,9 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import chardet
 
@@ -15,6 +16,17 @@ from pcalab.tables.doubts import InDoubt
 # A table of numbers has too little text to tell further code pages apart.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 SAMPLE_BYTES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """A data frame or an array that is handed over in Python."""
+
+    data: Any
+
+
+# A file, rows typed into a config, or a table in memory.
+Readable = Path | list[list[str]] | InMemory
 
 
 class NotText(ValueError):
@@ -31,9 +43,10 @@ def shown(path: Path) -> Path:
 
 
 @contextmanager
-def blaming(source: Path | list[list[str]]) -> Iterator[None]:
+def blaming(source: Readable) -> Iterator[None]:
     """Puts the file's name before whatever goes wrong with it."""
-    path = shown(source) if isinstance(source, Path) else "the rows typed in"
+    in_words = "the data frame" if isinstance(source, InMemory) else "the rows typed in"
+    path = shown(source) if isinstance(source, Path) else in_words
     try:
         yield
     except FileError:

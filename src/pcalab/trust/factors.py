@@ -1,6 +1,6 @@
 """A centred table as Z = Y·diag(√l)·Vᵀ, which is all that the verdicts look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,17 +12,22 @@ from pcalab.core.fit import pca, pca_from_covariance
 # Rows that stand in for the unknown ones behind a matrix.
 STAND_IN_ROWS = 4000
 CHUNK_CELLS = 2**20
+# Chosen: what a row leaves over is corrected for its leverage up to this.
+MOST_LEVERAGE = 0.75
 
 
 @dataclass(frozen=True)
 class Factors:
     """The r components that are not zero. A large table's are in single precision."""
 
+    # How many rows they are worth, which need not be how many the scores have.
     samples: int
     variances: np.ndarray  # l, (r,)
     scores: np.ndarray  # Y, (rows, r), each column of variance 1
     directions: np.ndarray  # V, (p, r)
     standardized: bool
+    # If the rows are several completions of one table, stacked: how many each has.
+    rows_each: int | None = None
 
     @classmethod
     def of_table(cls, values: np.ndarray, standardize: bool) -> Self:
@@ -37,6 +42,15 @@ class Factors:
         for rows in chunks(n, p):
             scores[rows] = fit.transform(values[rows])[:, :rank] / np.sqrt(variances)
         return cls(n, variances, scores, fit.directions[:, :rank].astype(scores.dtype), standardize)
+
+    @classmethod
+    def of_stack(cls, stack: np.ndarray, standardize: bool, rows_each: int) -> Self:
+        """Several completions of one table, one below the other."""
+        factors = cls.of_table(stack, standardize)
+        lost = 1 if standardize else (len(stack) - 1) / (len(stack) * (1 - 1 / rows_each))
+        return replace(
+            factors, samples=rows_each, variances=factors.variances * lost, rows_each=rows_each
+        )
 
     @classmethod
     def _of_wide_table(cls, values: np.ndarray, standardize: bool) -> Self:

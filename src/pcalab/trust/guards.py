@@ -1,14 +1,19 @@
-"""The cases where the verdicts are known to fail, and so are withheld."""
+"""What can make a few rows count for too much: one that is far out, or copies."""
 
 import numpy as np
 import scipy
 
 from pcalab.trust.factors import Factors, chunks
 
+# Chosen: fewer rows say nothing of their own errors.
 FEWEST_ROWS = 8
-FEWEST_EFFECTIVE_ROWS = 15
-# Every eigenvalue is needed, at a cost of the cube of this.
+# Chosen for speed: every eigenvalue is needed, at a cost of the cube of this.
 MAX_RANK = 3000
+# Tuned on outliers and on real tables: up to this share of a component, the errors allow for a row.
+DOMINANT_SHARE = 0.4
+# Chosen: so small a share of repeated rows changes nothing; and rows that repeat by chance agree in
+# half of their columns at least so many times as often.
+FEW_COPIES, BY_CHANCE = 0.02, 1.5
 
 
 def dominating_row(factors: Factors, count: int) -> tuple[int, int] | None:
@@ -16,30 +21,15 @@ def dominating_row(factors: Factors, count: int) -> tuple[int, int] | None:
     n = factors.samples
     shares = np.square(factors.scores[:, :count]) / factors.freedom
     # The second bound is what the largest of n Gaussian rows reaches in one table of a hundred.
-    dominated = shares.max(axis=0) > max(0.25, scipy.special.chdtri(1, 0.01 / n) / n)
+    dominated = shares.max(axis=0) > max(DOMINANT_SHARE, scipy.special.chdtri(1, 0.01 / n) / n)
     if not dominated.any():
         return None
     component = int(dominated.argmax())
     return component, int(shares[:, component].argmax())
 
 
-def wanders(values: np.ndarray) -> bool:
-    """Whether the rows drift like a random walk, whose components look real and are not."""
-    phi = persistence(values)
-    return bool(phi > 0.4 and len(values) * (1 - phi**2) / (1 + phi**2) < FEWEST_EFFECTIVE_ROWS)
-
-
-def persistence(values: np.ndarray, order: np.ndarray | slice = slice(None)) -> float:
-    """The columns' median correlation with the row before, with the rows in this order."""
-    columns = values[order, :: -(-values.shape[1] // (2 + 2_000_000 // len(values)))]
-    centred = columns - columns.mean(axis=0)
-    squares = np.einsum("ij,ij->j", centred, centred)
-    lagged = np.einsum("ij,ij->j", centred[1:], centred[:-1])
-    return float(np.median(lagged[squares > 0] / squares[squares > 0])) if squares.any() else 0.0
-
-
-def has_copied_rows(values: np.ndarray) -> bool:
-    """Whether many rows repeat in full, and not by chance.
+def distinct_rows(values: np.ndarray) -> np.ndarray | None:
+    """The first of each set of equal rows, if many repeat in full and not by chance.
 
     Rows of a few rating scales repeat by chance; but then far more agree in half their columns.
     """
@@ -50,12 +40,11 @@ def has_copied_rows(values: np.ndarray) -> bool:
         bits = np.ascontiguousarray(values[rows] + 0.0).view(np.uint64)
         mixed = (bits ^ (bits >> np.uint64(32))) * weights
         halves[:, rows] = mixed[:, ::2].sum(axis=1), mixed[:, 1::2].sum(axis=1)
-    counts = np.unique(halves.sum(axis=0), return_counts=True)[1]
-    if p == 1 or np.sum(counts > 1) < max(3, 0.05 * len(counts)):
-        return False
-    return min(_pairs(np.unique(half, return_counts=True)[1]) for half in halves) < 1.5 * _pairs(
-        counts
-    )
+    _, first, counts = np.unique(halves.sum(axis=0), return_index=True, return_counts=True)
+    if n - len(first) < FEW_COPIES * n:
+        return None
+    in_half = min(_pairs(np.unique(half, return_counts=True)[1]) for half in halves)
+    return np.sort(first) if in_half < BY_CHANCE * _pairs(counts) else None
 
 
 def _pairs(counts: np.ndarray) -> float:

@@ -1,159 +1,191 @@
 """How many components stand above noise, by comparison with tables that have no correlations.
 
-Components are taken off one at a time, and the next must beat two kinds of scrambled residual.
-Sign flips keep each row's and column's size, and so allow for heavy tails and unequal variances.
-Circular shifts keep each column's autocorrelation. Either alone raises false alarms on the other's
-case.
+Components are taken off one at a time, and the next must beat what is left, with its signs flipped
+at random. Flipping cells keeps each row's and column's size, which allows for heavy tails and
+unequal variances. A subject's cells in one column flip together. Flipping the cosine waves of a
+series keeps each column's autocorrelation, and is exact for random walks.
 """
+
+from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 import scipy
 
 from pcalab.core.eigen import leading_eigenpairs
 from pcalab.sampling import bartlett
-from pcalab.trust.factors import Factors, chunks
+from pcalab.trust.dependence import Dependence
+from pcalab.trust.factors import MOST_LEVERAGE, Factors, chunks
 
-# The eigenvalue must beat all but one of them: a test at 5%.
-DRAWS = 39
-# On a larger table there are fewer draws, and their mean and spread set the bar.
+# Derived: the eigenvalue must beat all but one of them, which is a test at 5%.
+DRAWS, LEVEL = 39, 0.04
+# Chosen for speed: the draws stop once a further one has only this chance to be higher.
+SURE = 1e-3
+# Chosen for speed: a larger table gets fewer draws, and their mean and spread set the bar.
 FEWEST_DRAWS, WORK = 4, 1.5e10
+# Tuned on noise, for the largest eigenvalue's long upper tail: how much further that bar is put
+# than for a normal law; and the two margins of the level that spares all draws.
+SKEW_MARGIN, ROW_MARGIN, CEILING_MARGIN = 1.2, 1.2, 1.05
 
 
-class NoiseTests:
-    """Keeps a residual of its own, so that the factors of a large table can be freed."""
+def above_noise(factors: Factors, most: int, dependence: Dependence) -> int:
+    rows = len(factors.scores)
+    count = Flips(factors, factors.scores, np.full(rows, rows**-0.5), dependence.groups).count(most)
+    if dependence.in_sequence and count:
+        waves = scipy.fft.dct(dependence.unsorted(factors.scores), axis=0, norm="ortho")
+        count = Flips(factors, waves, np.eye(1, rows)[0]).count(count)
+    return count
 
-    def __init__(self, factors: Factors, count: int, kinds: list[str]) -> None:
-        self.kinds, self.freedom, self.count = kinds, factors.freedom, count
-        # In units of the first eigenvalue, since the residual may be in single precision.
+
+class NoiseTest(ABC):
+    def __init__(self, factors: Factors) -> None:
+        self.directions, self.freedom = factors.directions, factors.freedom
+        # In units of the first eigenvalue, so that no square overflows.
         self.variances = factors.variances / factors.variances[0]
-        self.scores = factors.scores[:, :count].copy()
-        self.directions = factors.directions[:, :count].copy()
         # Where variables are linearly dependent, as shares of a whole are, so must the noise be.
         lacking = factors.rank < factors.dimension <= factors.freedom
         self.barred = (
             scipy.linalg.null_space(factors.directions.T) if lacking else self.directions[:, :0]
         )
-        self.column_variances = _left_after(factors.directions, self.variances, count)
-        self.ceilings = {
-            kind: self._ceilings(factors, kind) for kind in kinds if kind != "gaussian"
-        }
-        self.taken_off = 0
-        if self.ceilings:
-            roots = np.sqrt(self.variances).astype(factors.scores.dtype)
-            self.residual = np.empty((factors.dimension, len(factors.scores)), roots.dtype)
-            for part in chunks(len(factors.scores), factors.dimension // 8 + 1):
-                self.residual[:, part] = factors.directions @ (factors.scores[part] * roots).T
 
-    def above_noise(self) -> int:
-        rng = np.random.default_rng(0)
-        for k in range(min(self.count, len(self.variances) - 1)):
-            if not all(self._beats(kind, k, rng) for kind in self.kinds):
+    @abstractmethod
+    def draw(self, k: int, rng: np.random.Generator) -> float:
+        """The largest eigenvalue of noise like what is left after k components."""
+
+    def ceilings(self, count: int) -> np.ndarray:
+        """For each k, a level that no draw comes near."""
+        return np.full(count, np.inf)
+
+    def count(self, most: int) -> int:
+        most, rng = min(most, len(self.variances) - 1), np.random.default_rng(0)
+        ceilings = self.ceilings(most)
+        for k in range(most):
+            if self.variances[k] > ceilings[k]:
+                continue
+            beats, found = self._against_draws(k, rng)
+            if not beats:
                 return k
-        return min(self.count, len(self.variances) - 1)
+            # Less is left after further components, so their draws would be lower still.
+            ceilings = np.minimum(ceilings, _bar(found, SURE))
+        return most
 
-    def _ceilings(self, factors: Factors, kind: str) -> np.ndarray:
-        """For each k, a level that no scrambled residual comes near, so that no draws are needed.
-
-        A matrix of random signs has a norm of about its largest column's plus its largest row's.
-        Shifts are random phases in the Fourier basis, where a row is a frequency.
-        """
-        n, rank = factors.scores.shape
-        if kind == "flips":
-            rows = _left_after(factors.scores, self.variances, self.count)
-        else:
-            powers = np.empty((n // 2 + 1, rank), factors.scores.dtype)
-            for part in chunks(rank, n // 4 + 1):
-                powers[:, part] = np.abs(scipy.fft.rfft(factors.scores[:, part], axis=0))
-            rows = _left_after(powers, self.variances, self.count) * 2 / n
-        k = np.arange(self.count)
-        rescaling = (
-            1 / (1 - (k + self.barred.shape[1]) / factors.dimension) / (1 - k / self.freedom)
-        )
-        norms = np.sqrt(self.column_variances.max(axis=1)) + 1.2 * np.sqrt(
-            rows.max(axis=1) / self.freedom
-        )
-        return 1.05 * rescaling * norms**2
-
-    def _beats(self, kind: str, k: int, rng: np.random.Generator) -> bool:
-        observed = self.variances[k]
-        if kind in self.ceilings and observed > self.ceilings[kind][k]:
-            return True
-        n, p = len(self.scores), len(self.directions)
+    def _against_draws(self, k: int, rng: np.random.Generator) -> tuple[bool, np.ndarray]:
+        observed, n, p = self.variances[k], min(self.freedom, 10**6), len(self.directions)
         draws = int(np.clip(WORK / (n * p * (min(n, p) + 200)), FEWEST_DRAWS, DRAWS))
-        found = []
+        found = np.empty(0)
         for _ in range(draws):
-            found.append(
-                self._top(self._scrambled(kind, k, rng), k, project_rows=kind != "gaussian")
+            found = np.append(found, self.draw(k, rng))
+            # A draw may be the table itself, to single precision.
+            if np.sum(found >= observed * (1 - 1e-5)) > (draws == DRAWS):
+                return False, found
+            if len(found) >= FEWEST_DRAWS and observed > _bar(found, SURE):
+                return True, found
+        return draws == DRAWS or observed > _bar(found, LEVEL), found
+
+    def _top(self, product: np.ndarray, used: np.ndarray, k: int) -> float:
+        """Its largest eigenvalue, once it has the rank and total variance of what is left."""
+        product -= used @ (used.T @ product)
+        product -= (product @ used) @ used.T
+        largest = leading_eigenpairs(product, 1)[0][0]
+        return largest / max(np.trace(product), 1e-300) * self.variances[k:].sum()
+
+    def _used_directions(self, k: int) -> np.ndarray:
+        return np.hstack([self.directions[:, :k], self.barred])
+
+
+class GaussianNoise(NoiseTest):
+    """For a matrix, whose rows are not known."""
+
+    def draw(self, k: int, rng: np.random.Generator) -> float:
+        left = np.square(self.directions[:, k:]) @ self.variances[k:]
+        triangle = bartlett.triangle(rng, self.freedom - k, len(left)) * np.sqrt(left)
+        return self._top(triangle.T @ triangle, self._used_directions(k), k)
+
+
+class Flips(NoiseTest):
+    """`scores` are the factors' own or their waves, and `constant` is a mean in the same terms."""
+
+    def __init__(
+        self,
+        factors: Factors,
+        scores: np.ndarray,
+        constant: np.ndarray,
+        groups: np.ndarray | None = None,
+    ) -> None:
+        super().__init__(factors)
+        self.scores, self.constant, self.groups = scores, constant, groups
+        self._left: tuple[int, np.ndarray] | None = None
+
+    def ceilings(self, count: int) -> np.ndarray:
+        """With random signs, a matrix has about its largest column's norm plus its row's."""
+        k, weights = np.arange(count), np.tri(len(self.variances), count) * self.variances[:, None]
+        longest_column = np.max(
+            [
+                (np.square(self.directions[part]) @ weights).max(0)
+                for part in chunks(*self.directions.shape)
+            ],
+            axis=0,
+        )
+        longest_row = np.zeros(count)
+        for part in chunks(*self.scores.shape):
+            lengths = (
+                np.square(self.scores[part]) @ weights / self._kept(part, count)[:, :count] ** 2
             )
-            if np.sum(np.array(found) >= observed) > (draws == DRAWS):
-                return False
-            if len(found) >= FEWEST_DRAWS and observed > _bar(found, 1e-3):
-                return True
-        return draws == DRAWS or observed > _bar(found, 0.04)
+            longest_row = np.maximum(longest_row, lengths.max(axis=0))
+        longest_row *= 1 if self.groups is None else np.bincount(self.groups).max()
+        norms = np.sqrt(longest_column) + ROW_MARGIN * np.sqrt(longest_row / self.freedom)
+        kept = (1 - (k + self.barred.shape[1]) / len(self.directions)) * (1 - k / self.freedom)
+        return CEILING_MARGIN * norms**2 / kept
 
-    def _scrambled(self, kind: str, k: int, rng: np.random.Generator) -> np.ndarray:
-        """Variables in rows."""
-        if kind == "gaussian":
-            triangle = bartlett.triangle(rng, self.freedom - k, len(self.directions))
-            return (triangle * np.sqrt(self.column_variances[k])).T
-        for j in range(self.taken_off, k):
-            part = self.directions[:, j] * float(np.sqrt(self.variances[j]))
-            for rows in chunks(len(part), len(self.scores)):
-                self.residual[rows] -= np.outer(part[rows], self.scores[:, j])
-        self.taken_off = k
-        scrambled, n = np.empty_like(self.residual), len(self.scores)
-        for rows in chunks(len(scrambled), n):
-            part = self.residual[rows]
-            if kind == "flips":
-                bits = np.unpackbits(np.frombuffer(rng.bytes(part.size // 8 + 1), np.uint8))
-                np.multiply(
-                    part,
-                    2 * bits[: part.size].reshape(part.shape).view(np.int8) - 1,
-                    out=scrambled[rows],
-                )
-            else:
-                windows = np.lib.stride_tricks.sliding_window_view(
-                    np.hstack([part, part]), n, axis=1
-                )
-                scrambled[rows] = windows[np.arange(len(part)), rng.integers(n, size=len(part))]
-        return scrambled
+    def draw(self, k: int, rng: np.random.Generator) -> float:
+        left = self._left_after(k)
+        signs = self._signs(rng)
+        along = np.column_stack([self.constant, self.scores[:, :k] / np.sqrt(self.freedom)])
+        across = self._used_directions(k)
+        if len(left) < left.shape[1]:
+            left, signs, along, across = left.T, signs.T, across, along
+        product, lost = 0.0, 0.0
+        for part in chunks(*left.shape):
+            flipped = left[part] * signs[part]
+            product += (flipped.T @ flipped).astype(float)
+            lost += along[part].astype(flipped.dtype).T @ flipped
+        return self._top(product - np.transpose(lost) @ lost, across, k)
 
-    def _top(self, scrambled: np.ndarray, k: int, project_rows: bool) -> float:
-        """Its largest eigenvalue, once it has the residual's rank and total variance."""
-        n = scrambled.shape[1]
-        across = (
-            np.column_stack([np.ones(n) / np.sqrt(n), self.scores[:, :k] / np.sqrt(self.freedom)])
-            if project_rows
-            else np.zeros((n, 0))
-        )
-        along, across = (
-            np.hstack([self.directions[:, :k], self.barred]),
-            across.astype(scrambled.dtype),
-        )
-        if len(scrambled) > n:
-            scrambled, along, across = scrambled.T, across, along
-        lost = scrambled @ across
-        gram = (scrambled @ scrambled.T - lost @ lost.T).astype(float)
-        gram -= along @ (along.T @ gram)
-        gram -= (gram @ along) @ along.T
-        return (
-            leading_eigenpairs(gram, 1)[0][0]
-            / max(np.trace(gram), 1e-300)
-            * self.variances[k:].sum()
-        )
+    @cached_property
+    def _units(self) -> int:
+        return len(self.scores) if self.groups is None else int(self.groups.max()) + 1
+
+    def _signs(self, rng: np.random.Generator) -> np.ndarray:
+        size = self._units * len(self.directions)
+        bits = np.unpackbits(np.frombuffer(rng.bytes(size // 8 + 1), np.uint8), count=size)
+        signs = bits.view(np.int8).reshape(self._units, -1)
+        signs *= 2
+        signs -= 1
+        return signs if self.groups is None else signs[self.groups]
+
+    def _kept(self, rows: slice, count: int) -> np.ndarray:
+        """(rows, count + 1): the share of its own noise that a row keeps after 0, 1, … components.
+
+        They take most from the largest rows, which the draws must get back.
+        """
+        leverage = np.square(self.scores[rows, :count]).cumsum(axis=1) / self.freedom
+        return np.maximum(1 - np.pad(leverage, ((0, 0), (1, 0))), 1 - MOST_LEVERAGE)
+
+    def _left_after(self, k: int) -> np.ndarray:
+        if self._left is None or self._left[0] != k:
+            shape = (len(self.scores), len(self.directions))
+            left = self._left[1] if self._left else np.empty(shape, np.float32)
+            roots = np.sqrt(self.variances[k:] / self.variances[k], dtype=np.float32)
+            across = self.directions[:, k:].astype(np.float32, copy=False).T
+            for part in chunks(len(left), len(roots)):
+                restored = self.scores[part, k:] / self._kept(part, k)[:, k:]
+                np.matmul(restored.astype(np.float32) * roots, across, out=left[part])
+            self._left = k, left
+        return self._left[1]
 
 
-def _left_after(factor: np.ndarray, variances: np.ndarray, count: int) -> np.ndarray:
-    """(count, rows): each row's Σⱼ lⱼ·factor², over the components from k on."""
-    weights = np.tri(len(variances), count) * variances[:, None]
-    left = np.empty((count, len(factor)), np.float32 if len(factor) > 10**5 else float)
-    for part in chunks(*factor.shape):
-        left[:, part] = (np.square(factor[part]) @ weights).T
-    return left
-
-
-def _bar(found: list[float], level: float) -> float:
+def _bar(found: np.ndarray, level: float) -> float:
     """What a further draw would pass with about this chance."""
     count = len(found)
     reach = -scipy.special.stdtrit(count - 1, level) * np.sqrt(1 + 1 / count)
-    return float(np.mean(found) + 1.2 * reach * np.std(found, ddof=1))
+    return float(found.mean() + SKEW_MARGIN * reach * found.std(ddof=1))

@@ -1,24 +1,49 @@
 """The verdict on each leading component. docs/trust.md gives the steps and their reasons."""
 
-from dataclasses import dataclass, field
-from itertools import groupby, pairwise
-from math import nan
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from pcalab.core.angles import angle_of
-from pcalab.trust import guards
-from pcalab.trust.estimates import CLEAR_GAP, Estimator
-from pcalab.trust.factors import Factors
-from pcalab.trust.fluctuation import fluctuation
-from pcalab.trust.noise import NoiseTests
+from pcalab.trust.estimates import Estimator
 
-MOST_JUDGED = 10
-# A gap this many standard errors wide parts two blocks; less will do just above the noise.
-CUT, CUT_AT_NOISE = 3.0, 2.2
-STABLE_OVERLAP = 0.5
 STABLE = ("direction", "subspace")
+# By definition, a stable verdict claims a true overlap of at least this: 45 degrees.
+STABLE_OVERLAP = 0.5
+# A gap of so many standard errors parts two blocks. Derived: an exact tie exceeds CUT in 3.4% of
+# tables. Tuned: on noise, for the many gaps within it; on weak spikes, for the gap just above it;
+# and on real tables, whose spectra have no flat floor and no exact ties.
+CUT, CUT_IN_NOISE, CUT_AT_NOISE, CUT_IF_UNEVEN = 2.6, 3.5, 2.3, 1.9
+# Tuned on real tables: the estimated overlap that a block needs, and that beside a narrow gap.
+NEEDED_OVERLAP, NEEDED_IF_NARROW, NARROW_GAP = 0.55, 0.88, 3.0
+# Derived: John's statistic is about N(1, 4) for a flat spectrum; this is 3 sd above its mean.
+UNEVEN = 7
+# Tuned on real tables: beside a narrower gap, an estimate of the overlap is mostly too low.
+ESTIMABLE_GAP = 1.0
+# Chosen: a cliff halves the variance, by a gap that no noise opens; and noise may reach so far past
+# the Marchenko-Pastur edge.
+CLIFF, CLIFF_GAP, PAST_THE_EDGE = 2, 4.5, 1.5
+
+REASONS = {
+    "few_rows": "too few rows to judge",
+    "too_large": "too many rows and columns to judge",
+    "rank": "the matrix has more components than its samples allow",
+    "outlier": "the row {row} dominates a component",
+    "wandering": "the rows count as few, since they are sorted or drift like a random walk",
+    "few_groups": "the groups are too few to tell it from chance differences between them",
+    "weak": "perhaps more than 45 degrees from the truth",
+    "close": "too close in variance to a neighbour to be told apart from it",
+    "altered": "it turns when the gaps are imputed, or repeated rows are counted once",
+    "gaps": "stable only with the help of what was filled into the gaps",
+    "zero": "no variance: the variables are linearly dependent",
+    "beyond": "beyond the components that are judged",
+    "not_noise": "not shown to be real, but too large to be called noise",
+}
 
 
 class Verdict(NamedTuple):
@@ -35,182 +60,166 @@ class Verdict(NamedTuple):
     reason: str = ""
 
 
-REASONS = {
-    "few_rows": "too few rows to judge",
-    "too_large": "too many rows and columns to judge",
-    "wandering": "the rows drift like a random walk",
-    "copies": "many rows are copies of others",
-    "rank": "the matrix has more components than its samples allow",
-    "outlier": "the row {row} dominates a component",
-    "weak": "above noise, but perhaps more than 45 degrees from the truth",
-    "close": "above noise, but not set apart from the next component",
-    "tied": "not set apart by a gap, and not shown to stand above noise",
-    "open": "tied with components beyond those judged",
-    "dependent": "too few independent rows for a subspace this large",
-    "zero": "no variance: the variables are linearly dependent",
-    "beyond": "beyond the components that are judged",
-    "not_noise": "not shown to be real, but too large or uneven to be called noise",
-}
+def unresolved(reason: str) -> Verdict:
+    return Verdict("unresolved", reason=reason)
 
 
 @dataclass(frozen=True)
-class Judgement:
-    verdicts: list[Verdict]
-    # The row that dominates a component, from 0.
-    outlier: int | None = None
-    # For each judged component, how many independent rows the table is worth.
-    effective_rows: list[float] = field(default_factory=list)
-    # How many leading components the tests set above noise.
-    above_noise: int = 0
+class Ruling:
+    """The verdicts on the first `count` components, of which `real` beat the noise test."""
 
-    @property
-    def stable_blocks(self) -> list[range]:
-        stable = [k for k, each in enumerate(self.verdicts) if each.verdict in STABLE]
-        blocks = (list(members) for _, members in groupby(stable, lambda k: self.verdicts[k].block))
-        return [range(members[0], members[-1] + 1) for members in blocks]
+    estimator: Estimator
+    count: int
+    real: int
+    dimension: int
+    # The overlap for `rows_needed`.
+    target: float = 0.9
+    # So many components come before the first that one row dominates; and so many reach up to the
+    # last that is stable with no gaps imputed.
+    undominated: float = inf
+    shown_unfilled: float = inf
+    # The overlap of a block with the one that the user is shown, if that is from other numbers.
+    agreement: Callable[[range], float] = lambda _: 1.0
 
-
-def judged_count(samples: int, rank: int) -> int:
-    return min(MOST_JUDGED, rank, max(2, samples // 5))
-
-
-def judge_table(
-    values: np.ndarray, standardize: bool, dependent: bool, target: float = 0.9
-) -> Judgement:
-    """`dependent`: whether neighbouring rows may be. `target` is the overlap for `rows_needed`."""
-    n, p = values.shape
-    obstacles = {
-        "few_rows": lambda: n < guards.FEWEST_ROWS,
-        "too_large": lambda: min(n, p) > guards.MAX_RANK,
-        "copies": lambda: guards.has_copied_rows(values),
-        "wandering": lambda: dependent and guards.wanders(values),
-    }
-    if reason := next((name for name, found in obstacles.items() if found()), None):
-        return Judgement([Verdict("unresolved", reason=reason)] * judged_count(n, min(n - 1, p)))
-    factors = Factors.of_table(values, standardize)
-    count = judged_count(n, factors.rank)
-    sound, outlier = guards.dominating_row(factors, count) or (count, None)
-    estimator = _estimator(factors, count, dependent)
-    tests = NoiseTests(factors, count, ["flips", "shifts"] if dependent else ["flips"])
-    del factors  # as large as the table, like the tests' residual and their scrambled copy
-    real = tests.above_noise()
-    verdicts = _verdicts(estimator, count, real, p, target)
-    # A subspace stands or falls whole.
-    while 0 < sound < count and verdicts[sound].block == verdicts[sound - 1].block:
-        sound -= 1
-    verdicts[sound:] = [Verdict("unresolved", reason="outlier")] * (count - sound)
-    effective_rows = list(n / np.diag(estimator.fluctuation.inflation)[:count])
-    return Judgement(verdicts, outlier, effective_rows, min(real, sound))
-
-
-def judge_matrix(matrix: np.ndarray, samples: int, target: float = 0.9) -> Judgement:
-    """As if the rows behind the matrix were independent and Gaussian."""
-    factors = Factors.of_matrix(matrix, samples, standardized=np.allclose(np.diag(matrix), 1))
-    count = judged_count(samples, factors.rank)
-    if samples < guards.FEWEST_ROWS or factors.rank >= samples:
-        reason = "few_rows" if samples < guards.FEWEST_ROWS else "rank"
-        return Judgement([Verdict("unresolved", reason=reason)] * count)
-    real = NoiseTests(factors, count, ["gaussian"]).above_noise()
-    verdicts = _verdicts(_estimator(factors, count, False), count, real, len(matrix), target)
-    return Judgement(verdicts, above_noise=real)
-
-
-def _estimator(factors: Factors, count: int, dependent: bool) -> Estimator:
-    # One more than is judged, for the gap below the last.
-    found = fluctuation(factors, min(count + 1, factors.rank), dependent)
-    return Estimator(factors.variances, found, factors.freedom)
-
-
-def _verdicts(estimator: Estimator, count: int, real: int, p: int, target: float) -> list[Verdict]:
-    """`real` components stand above noise."""
-    rank = len(estimator.variances)
-    # With few rows, the gaps' standard errors are themselves rough.
-    caution = 1 + 3 / estimator.freedom
-    cuts = [
-        k
-        for k, gap in enumerate(estimator.gap_statistics, 1)
-        if gap > caution * (CUT_AT_NOISE if k == real else CUT)
-    ]
-    # A last component on its own is a block too, if it is the last of all the variables' as well.
-    if count == rank and [0, *cuts][-1] == rank - 1 and rank < estimator.freedom:
-        cuts.append(rank)
-    verdicts: list[Verdict] = []
-    for block in (range(*ends) for ends in pairwise([0, *cuts])):
-        number = 1 + len({each.block for each in verdicts if each.verdict in STABLE})
-        verdicts += _block_verdicts(estimator, block, real, number, target)
-    tail = max(len(verdicts), real)
-    verdicts += [Verdict("unresolved", reason="open" if real == count < rank else "close")] * (
-        tail - len(verdicts)
-    )
-    doubtful = _not_noise(estimator, tail, count, p)
-    return verdicts + [
-        Verdict("unresolved", reason="not_noise") if k < doubtful else Verdict("noise")
-        for k in range(tail, count)
-    ]
-
-
-def _block_verdicts(
-    estimator: Estimator, block: range, real: int, number: int, target: float
-) -> list[Verdict]:
-    if len(block) > 1 and block.stop > real and not _ends_at_a_cliff(estimator, block):
-        return [Verdict("unresolved", reason="tied")] * len(block)
-    # As with the rows at large, five independent ones are asked for each component.
-    if (
-        len(block) > 2
-        and 5 * block.stop * np.diag(estimator.fluctuation.inflation)[block].mean()
-        > estimator.freedom + 1
-    ):
-        return [Verdict("unresolved", reason="dependent")] * len(block)
-    found = estimator.of(block, crowded=block.stop < real)
-    shared = Verdict(
-        "direction" if len(block) == 1 else "subspace",
-        variance_debiased=found.variance,
-        overlap=found.overlap,
-        angle=float(angle_of(found.overlap)),
-        rows_needed=found.rows_for(target, estimator.freedom),
-    )
-    # The estimate has an error of its own, which shrinks with the rows.
-    if found.overlap < STABLE_OVERLAP + min(0.15, 0.5 / np.sqrt(estimator.freedom)):
-        return [
-            shared._replace(
-                verdict="unresolved", reason="weak" if block.stop <= real else "not_noise"
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        verdicts = [self._unsettled(k) for k in range(self.count)]
+        for number, block in enumerate(self.stable_blocks, 1):
+            stable = self._estimated(block)._replace(
+                verdict="direction" if len(block) == 1 else "subspace", block=number, reason=""
             )
-        ] * len(block)
-    return [
-        shared._replace(block=number, variance_low=low, variance_high=high)
-        for low, high in zip(found.low, found.high, strict=True)
-    ]
+            verdicts[block.start : block.stop] = [stable] * len(block)
+            if not self.thin(block.stop + 1):
+                ends = self.estimator.intervals(block)
+                for k, low, high in zip(block, *ends, strict=True):
+                    verdicts[k] = stable._replace(variance_low=low, variance_high=high)
+        return verdicts
 
+    @cached_property
+    def stable_blocks(self) -> list[range]:
+        return [block for block in self._blocks if not self._obstacle(block)]
 
-def _ends_at_a_cliff(estimator: Estimator, block: range) -> bool:
-    """Variance that lies along the columns survives scrambling, so only a gap can show it.
+    @cached_property
+    def above_noise(self) -> int:
+        """Variance that lies along the columns survives the flips, so only a gap can show it.
 
-    Within noise, gaps can look significant but are small, except near its lower end.
-    """
-    last, following = estimator.variances[block.stop - 1 : block.stop + 1]
-    decisive = CLEAR_GAP * (1 if 2 * block.stop <= len(estimator.variances) else 2)
-    return bool(last > 2 * following and estimator.gap_after(block.stop) >= decisive)
-
-
-def _not_noise(estimator: Estimator, tail: int, count: int, p: int) -> int:
-    """Up to which component the tail is too large or too uneven to be called noise."""
-    variances, freedom = (
-        estimator.variances[tail:] / estimator.variances[0],
-        estimator.freedom - tail,
-    )
-    if tail == count:
+        A small stable component far down is a nearly constant combination, and lifts no others.
+        """
+        count = int(min(self.real, self.undominated))
+        for block in self.stable_blocks:
+            if block.start <= count or self._is_in_upper_half(block):
+                count = max(count, block.stop)
         return count
-    # Beyond the rank, eigenvalues are zero for want of rows, unless the variables are collinear.
-    size = p - tail if len(variances) == freedom else len(variances)
-    ceiling = 1.5 * (1 + np.sqrt(size / freedom)) ** 2 * variances.sum() / size
-    doubtful = tail + int(np.sum(variances > ceiling))
-    # John's test: under sphericity this is about N(1, 4).
-    unevenness = freedom * (size * np.sum(variances**2) / variances.sum() ** 2 - 1) - size
-    if unevenness > 1 + 2 * 3:
-        steady = [
-            k + 1
-            for k in range(tail, count)
-            if estimator.of(range(k, k + 1)).overlap >= STABLE_OVERLAP
-        ]
-        doubtful = max([doubtful, *steady])
-    return doubtful
+
+    @cached_property
+    def _blocks(self) -> list[range]:
+        rank, gaps = len(self.estimator.variances), self.estimator.gap_statistics[: self.count]
+        cuts = [0, *(k for k, gap in enumerate(gaps, 1) if gap > self._cut(k))]
+        # A last component on its own is a block too, if it is the last of the variables' as well.
+        if self.count == rank == cuts[-1] + 1 and rank < self.estimator.freedom:
+            cuts.append(rank)
+        return [range(*ends) for ends in pairwise(cuts)]
+
+    def _cut(self, after: int) -> float:
+        if self._is_uneven:
+            return CUT_IF_UNEVEN if after <= self.real else CUT
+        return CUT if after < self.real else CUT_AT_NOISE if after == self.real else CUT_IN_NOISE
+
+    def _obstacle(self, block: range) -> str:
+        """Why the block is not stable, if it is not."""
+        # The very last direction is fixed by all those before it.
+        if block.stop > self.real and self.real < len(self.estimator.variances) - 1:
+            if reason := self.thin(block.stop):
+                return reason
+            if len(block) > 1 and not self._ends_at_a_cliff(block):
+                return "close"
+        ends = (block.start,) if block.stop == self.real else (block.start, block.stop)
+        is_narrow = min(map(self.estimator.gap_after, ends)) < NARROW_GAP
+        overlap = self.estimator.of(block, self.target, False).overlap
+        if overlap < NEEDED_OVERLAP:
+            return "weak"
+        if is_narrow and overlap < NEEDED_IF_NARROW:
+            return "close"
+        if block.stop > self.undominated:
+            return "outlier"
+        if block.stop > self.shown_unfilled:
+            return "gaps"
+        return "altered" if self.agreement(block) < NEEDED_IF_NARROW else ""
+
+    def _unsettled(self, k: int) -> Verdict:
+        block = next((block for block in self._blocks if k in block), None)
+        reason = self._obstacle(block) if block else "close"
+        if k >= self.undominated:
+            return unresolved("outlier")
+        if k < self.above_noise:
+            return self._unresolved_above_noise(k, reason)
+        if thin := self.thin(k + 1):
+            return unresolved(thin)
+        if any(k < block.start for block in self.stable_blocks):
+            return unresolved(reason)
+        return unresolved("not_noise") if self._is_too_large_for_noise(k) else Verdict("noise")
+
+    def _unresolved_above_noise(self, k: int, reason: str) -> Verdict:
+        if reason not in ("weak", "close"):
+            return unresolved(reason)
+        if thin := self.thin(k + 1):
+            return unresolved(thin)
+        if (gap := self.estimator.narrower_gap(range(k, k + 1))) < ESTIMABLE_GAP:
+            return unresolved(reason)
+        # It also needs the rows to set it apart, and a gap grows with their root.
+        found, apart = self._estimated(range(k, k + 1)), (NARROW_GAP / gap) ** 2
+        needed = max(found.rows_needed, np.ceil((self.estimator.freedom + 1) * apart))
+        return found._replace(reason=reason, rows_needed=float(needed))
+
+    def _estimated(self, block: range) -> Verdict:
+        found = self.estimator.of(block, self.target, self._is_crowded(block))
+        overlap = found.overlap * self.agreement(block)
+        return Verdict(
+            "unresolved",
+            variance_debiased=found.variance,
+            overlap=overlap,
+            angle=float(angle_of(overlap)),
+            rows_needed=float(np.ceil(found.rows_needed)),
+        )
+
+    def _is_crowded(self, block: range) -> bool:
+        return block.stop != self.real
+
+    def thin(self, stop: int) -> str:
+        """What leaves one of so many first components too few effective rows, if anything does."""
+        inflation = self.estimator.fluctuation.inflation
+        if inflation.has_few_groups[:stop].any():
+            return "few_groups"
+        return "wandering" if inflation.drifts[:stop].any() else ""
+
+    def _is_in_upper_half(self, block: range) -> bool:
+        return 2 * block.stop <= len(self.estimator.variances)
+
+    def _ends_at_a_cliff(self, block: range) -> bool:
+        last, following = self.estimator.variances[block.stop - 1 : block.stop + 1]
+        is_steep = last > CLIFF * following and self.estimator.gap_after(block.stop) >= CLIFF_GAP
+        return bool(is_steep) and self._is_in_upper_half(block)
+
+    def _floor(self, start: int) -> tuple[np.ndarray, int, float]:
+        """The eigenvalues from `start` on; how many the population has; their freedom."""
+        variances = self.estimator.variances[start:] / self.estimator.variances[0]
+        freedom = max(1, self.estimator.freedom - start)
+        # Beyond the rank, eigenvalues are zero for want of rows, unless variables are collinear.
+        size = self.dimension - start if len(variances) >= freedom else len(variances)
+        return variances, size, freedom
+
+    @cached_property
+    def _is_uneven(self) -> bool:
+        """John's test of what lies below the real components, allowing for tails and dependence."""
+        if not self.real or len(self.estimator.variances) < 3:
+            return False
+        start = min(self.real, self.count - 1, len(self.estimator.variances) - 2)
+        variances, size, freedom = self._floor(start)
+        spread = size * np.sum(variances**2) / variances.sum() ** 2 - 1
+        fluctuation = max(1, self.estimator.fluctuation.variance[start:, start:].mean())
+        return bool(freedom * spread / fluctuation - size > UNEVEN)
+
+    def _is_too_large_for_noise(self, k: int) -> bool:
+        variances, size, freedom = self._floor(self.above_noise)
+        edge = (1 + np.sqrt(size / freedom)) ** 2 * variances.sum() / size
+        return bool(variances[k - self.above_noise] > PAST_THE_EDGE * edge)

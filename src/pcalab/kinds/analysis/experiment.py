@@ -1,46 +1,35 @@
 """PCA of a table or a matrix that a user brings."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from pcalab.analysis.decomposition import Decomposition
 from pcalab.config.data import DataExperimentConfig, Names
 from pcalab.config.keys import Number, Text, Whole, spelt
 from pcalab.config.sources import Source, StationFiles, located
-from pcalab.core.factor import one_factor_loadings
-from pcalab.core.fit import correlation_of, covariance_matrix
-from pcalab.core.inputs import component_count
-from pcalab.core.rotation import varimax
-from pcalab.kinds.analysis.findings import Findings
 from pcalab.tables import names as naming
-from pcalab.tables.dates import as_times, suit_an_axis
-from pcalab.tables.text import blaming
-from pcalab.trust.assessment import default_components
-from pcalab.trust.guards import persistence
-from pcalab.trust.verdicts import judge_matrix, judge_table
+from pcalab.tables.dates import suit_an_axis
+from pcalab.tables.text import Readable, blaming
 
+# The analysis itself is imported where it is used, since planning a run needs no PyArrow.
 if TYPE_CHECKING:
+    from pcalab.analysis.analyze import Choices
+    from pcalab.analysis.findings import Findings
     from pcalab.tables.joins import Places
     from pcalab.tables.matrix import Matrix
     from pcalab.tables.table import Table
 
-MAX_WRITTEN_CELLS = 50_000_000
-# Covariances are computed between at most this many variables, and tabulated for at most this many.
-MAX_COMPARED, MAX_TABULATED = 300, 8
+# Covariances are tabulated for at most this many variables, and so many groups get a colour each.
+MAX_TABULATED = FEW_GROUPS = 8
 
 
 class Data(NamedTuple):
-    names: list[str]
-    kept: int
-    highlighted: list[int]
+    numbers: "Table | Matrix"
+    choices: "Choices"
     places: "Places | None"
-    matrix: "Matrix | None" = None
-    table: "Table | None" = None
-    colour: tuple[str, np.ndarray] | None = None
+    colour: tuple[str, np.ndarray] | None
 
 
 class Analysis(DataExperimentConfig):
@@ -48,7 +37,8 @@ class Analysis(DataExperimentConfig):
     standardizes_tables = True
 
     components: Annotated[Whole, Field(ge=1)] | None = Field(
-        None, description="how many to keep; by default all of up to 30, else 10"
+        None,
+        description="how many to keep; by default all of up to 30, else 10 or all that are stable",
     )
     color: Text | None = Field(
         None, description="a column of the table or of the metadata to colour the scores by"
@@ -72,6 +62,16 @@ class Analysis(DataExperimentConfig):
             "sequence allows neighbouring rows to be dependent; arbitrary says that they are not"
         ),
     )
+    group: Text | None = Field(
+        None,
+        description=(
+            "the column that names repeated subjects, or none; by default an identifier, or a "
+            "label with many values, that repeats"
+        ),
+    )
+    robust: bool = Field(
+        False, description="pull far rows in first, and report on the table so weighted"
+    )
     target_overlap: Annotated[Number, Field(gt=0, lt=1)] = Field(
         0.9, description="the overlap with the true direction for which the rows needed are given"
     )
@@ -83,111 +83,95 @@ class Analysis(DataExperimentConfig):
         return [each for each in (self.source, self.metadata, self.coordinates) if each]
 
     def load(self) -> Data:
-        from pcalab.analysis.prepare import check_several_variables  # loads PyArrow
+        from pcalab.analysis.analyze import Choices, check_components
+        from pcalab.analysis.prepare import check_several_variables
 
-        if self.matrix:
-            matrix = self.covariances()
-            check_several_variables(matrix.names, {})
-            size = len(matrix.names)
-            kept = component_count(self.components, size, f"the matrix has {size} variables")
-            return Data(
-                matrix.names,
-                kept,
-                self._highlighted(matrix.names),
-                self._places(matrix.names),
-                matrix,
-            )
-        table = self.prepared(located(self.source), self.color)
-        names = table.names
-        check_several_variables(names, table.account.left_out)
-        return Data(
-            names,
-            self._kept(*table.values.shape),
-            self._highlighted(names),
-            self._places(names),
-            None,
-            table,
-            self._colour(table),
+        table = None if self.matrix else self._table()
+        numbers = table or self.covariances()
+        check_several_variables(numbers.names, table.account.left_out if table else {})
+        keys = (
+            "ddof",
+            "components",
+            "samples",
+            "row_order",
+            "robust",
+            "rotation",
+            "target_overlap",
         )
+        choices = Choices(
+            **{key: getattr(self, key) for key in keys},
+            standardize=self.standardized,
+            group=self._group(table) if table else None,
+            highlighted=self._highlighted(numbers.names),
+        )
+        check_components(numbers, choices)
+        colour = self._colour(table) if table else None
+        return Data(numbers, choices, self._places(numbers.names), colour)
 
-    def analyse(self) -> Findings:
-        data = self.load()
-        findings = self._of_table(data, data.table) if data.table else self._of_matrix(data)
-        return replace(findings, rotated=self._rotated(findings)) if self.rotation else findings
+    def analyse(self, for_page: bool = True) -> "Findings":
+        from pcalab.analysis.analyze import analyze, robust_would_help
+        from pcalab.analysis.rows import times_of
+        from pcalab.tables.table import Table
 
-    def _of_matrix(self, data: Data) -> Findings:
-        assert data.matrix
-        pca = Decomposition.of_matrix(data.matrix, data.kept, self.standardized)
-        given, compared = data.matrix.values, _compared(pca, data.highlighted)
-        analysed = correlation_of(given) if self.standardized else given
-        factor = one_factor_loadings(analysed) if len(compared) == len(given) else None
-        if factor is not None and factor @ pca.directions[:, 0] < 0:
-            factor = -factor
-        judgement = (
-            judge_matrix(analysed, self.samples, self.target_overlap) if self.samples else None
-        )
-        return Findings(
-            pca,
-            judgement,
-            compared,
-            given[np.ix_(compared, compared)],
-            data.highlighted,
-            data.places,
-            factor=factor,
-            matrix_summaries=data.matrix.summaries,
-        )
-
-    def _of_table(self, data: Data, table: "Table") -> Findings:
-        dates = [t for name in table.dates if (t := as_times(table.text(name))) is not None]
-        dependent = self.row_order == "sequence"
-        order = _telling_order(table.values, dates) if dependent else None
-        judged = table.values if order is None else table.values[order]
-        judgement = judge_table(judged, self.standardized, dependent, self.target_overlap)
-        if order is not None and judgement.outlier is not None:
-            judgement = replace(judgement, outlier=int(order[judgement.outlier]))
-        pca = Decomposition.of_table(table, data.kept, self.standardized, self.ddof)
-        compared = _compared(pca, data.highlighted)
-        return Findings(
-            pca,
-            judgement,
-            compared,
-            covariance_matrix(table.columns(compared), self.ddof),
-            data.highlighted,
-            data.places,
-            table.account,
-            data.colour,
-            next(filter(suit_an_axis, dates), None),
-            order is not None,
-            "" if judgement.outlier is None else _outlying_variable(table, pca, judgement.outlier),
-        )
-
-    def _rotated(self, findings: Findings) -> dict[range, np.ndarray]:
-        """Each stable subspace; without one, the components asked for, or else the stable ones."""
-        kept, blocks = (
-            findings.pca.kept,
-            findings.judgement.stable_blocks if findings.judgement else [],
-        )
-        chosen = [block for block in blocks if len(block) > 1 and block.stop <= kept]
-        stable = sum(map(len, blocks)) if blocks and blocks[-1].stop == sum(map(len, blocks)) else 0
-        chosen = chosen or [range(self.components or min(stable, kept))]
-        return {
-            block: varimax(findings.pca.loadings[:, block]) for block in chosen if len(block) > 1
+        numbers, choices, places, colour = self.load()
+        findings = analyze(numbers, choices)
+        page: dict[str, Any] = {
+            "highlighted": choices.highlighted,
+            "places": places,
+            "colour": colour,
         }
+        if for_page and isinstance(numbers, Table):
+            page["times"] = next(filter(suit_an_axis, times_of(numbers)), None)
+            page["robust_would_help"] = robust_would_help(numbers, choices, findings)
+        return replace(findings, **page)
 
-    def _kept(self, n: int, p: int) -> int:
-        if self.components is None:
-            return default_components(n, p)
-        most = min(n - 1, p, MAX_WRITTEN_CELLS // max(n, p))
-        return component_count(self.components, most, f"{n:,} rows and {p:,} variables are used")
+    def _table(self) -> "Table":
+        from pcalab.tables.joins import sheet_columns
+
+        uses = {self.color: "colour", self.group: "group"}
+        aside = {name: use for name, use in uses.items() if name}
+        table = self.prepared(located(self.source), aside, judged=True)
+        if not self.metadata:
+            return table
+        whole = table.unfilled or table
+        if whole.labels is None:
+            raise ValueError(
+                "metadata: the table has no column of row labels to join it by; add one"
+            )
+        with blaming(sheet := located(self.metadata)):
+            for each in filter(None, (table, table.unfilled)):
+                each.metadata = sheet_columns(sheet, list(np.asarray(each.labels)), each.label_name)
+        return table
+
+    def _group(self, table: "Table") -> str | None:
+        from pcalab.analysis.rows import NO_GROUP
+
+        if self.group is None or self.group.casefold() == NO_GROUP:
+            return self.group and NO_GROUP
+        name = self._describing("group", self.group, table)
+        if len(table.described[name].unique()) < 2:
+            raise ValueError(f"group: {name!r} is the same in every row; name the subjects' column")
+        return name
+
+    def _describing(self, key: str, wanted: str, table: "Table") -> str:
+        names = list(table.described)
+        if (place := naming.find_name(wanted, names)) is not None:
+            return names[place]
+        if self.transpose and not self.metadata:
+            raise ValueError(
+                f"{key}: with transpose, the groups come from a sheet; give it as metadata:"
+            )
+        others = [] if self.metadata else table.names
+        raise ValueError(f"{key}: {naming.no_such_column(wanted, names + others)}")
 
     def _highlighted(self, names: list[str]) -> list[int]:
         naming.check_patterns("highlight", self.highlight, names)
         return list(naming.matching(self.highlight, names))[:MAX_TABULATED]
 
     def _places(self, names: list[str]) -> "Places | None":
-        from pcalab.tables.joins import places  # loads PyArrow
+        from pcalab.tables.joins import places
 
-        sheet: Path | list[list[str]]
+        sheet: Readable
         if self.coordinates:
             sheet = located(self.coordinates)
         elif isinstance(self.table, StationFiles) and not self.transpose:
@@ -198,46 +182,9 @@ class Analysis(DataExperimentConfig):
             return places(sheet, names)
 
     def _colour(self, table: "Table") -> tuple[str, np.ndarray] | None:
-        from pcalab.tables.joins import sheet_column  # loads PyArrow
-
-        others = list(table.others)
-        if self.color and (place := naming.find_name(self.color, others)) is not None:
-            return others[place], table.text(others[place])
-        if not self.metadata:
-            if self.color and self.transpose:
-                raise ValueError(
-                    "color: with transpose, the groups come from a sheet; give it as metadata:"
-                )
-            if self.color:
-                raise ValueError(
-                    f"color: {naming.no_such_column(self.color, others + table.names)}"
-                )
-            return None
-        if table.labels is None:
-            raise ValueError(
-                "metadata: the table has no column of row labels to join it by; add one"
-            )
-        with blaming(sheet := located(self.metadata)):
-            return sheet_column(sheet, list(table.labels), table.label_name, self.color)
-
-
-def _telling_order(values: np.ndarray, dates: list[np.ndarray]) -> np.ndarray | None:
-    """The rows by one of their dates, if they are then more dependent than as they stand."""
-    if not dates:
-        return None
-    orders = (np.argsort(times, kind="stable") for times in dates)
-    order = max(orders, key=lambda each: abs(persistence(values, each)))
-    return order if abs(persistence(values, order)) > abs(persistence(values)) + 0.05 else None
-
-
-def _outlying_variable(table: "Table", pca: Decomposition, row: int) -> str:
-    return table.names[np.argmax(np.abs(table.values[row] - pca.mean) / pca.scale)]
-
-
-def _compared(pca: Decomposition, highlighted: list[int]) -> np.ndarray:
-    """All the variables or, of very many, those that weigh most in the first components."""
-    if len(pca.names) <= MAX_COMPARED:
-        return np.arange(len(pca.names))
-    weights = np.square(pca.loadings[:, :3]).sum(axis=1)
-    weights[highlighted] = np.inf
-    return np.sort(np.argsort(-weights, kind="stable")[:100])
+        """By default, the metadata's first column that forms a few groups."""
+        names = (
+            name for name in table.metadata if 2 <= len({*table.text(name)} - {""}) <= FEW_GROUPS
+        )
+        name = self._describing("color", self.color, table) if self.color else next(names, None)
+        return None if name is None else (name, table.text(name))

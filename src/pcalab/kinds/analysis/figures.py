@@ -1,17 +1,15 @@
 """Figures and facts for `analysis`."""
 
-from collections.abc import Callable
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from pcalab.analysis.findings import Findings
 from pcalab.core.fit import correlation_of
 from pcalab.kinds.analysis.experiment import MAX_TABULATED
-from pcalab.kinds.analysis.findings import Findings
+from pcalab.kinds.analysis.verdict_facts import verdict_facts
 from pcalab.report.content import Content
 from pcalab.report.plots import maps, scores, spectrum, variables
-from pcalab.trust.verdicts import REASONS, Verdict
 
 DRAWN_COMPONENTS = 4
 
@@ -51,32 +49,8 @@ def build(findings: Findings) -> Content:
     content.facts |= (
         _variable_facts(findings, drawn) | _covariance_facts(findings) | _row_facts(findings)
     )
-    content.facts["runs"] = _runs(findings, lambda each: each.reason)
-    # The finding gives no reasons, other than for withholding the verdicts.
-    content.facts["headlines"] = _runs(findings, lambda each: each.reason == "outlier")
+    content.facts |= verdict_facts(findings)
     return content
-
-
-def _runs(findings: Findings, apart: Callable[[Verdict], object]) -> list[dict[str, Any]]:
-    """Stretches of components with one verdict, cut also where the value of `apart` changes."""
-    verdicts = findings.judgement.verdicts if findings.judgement else []
-    runs, last = [], 0
-    for _, group in groupby(
-        verdicts, lambda v: (v.verdict, v.verdict == "subspace" and v.block, apart(v))
-    ):
-        members = list(group)
-        first, last, reason = last + 1, last + len(members), members[0].reason
-        why = REASONS.get(reason, "").format(row=findings.outlier)
-        runs.append(
-            {
-                "first": first,
-                "last": last,
-                "verdict": members[0].verdict,
-                "reason": reason,
-                "why": why,
-            }
-        )
-    return runs
 
 
 def _in_pattern_order(findings: Findings) -> tuple[list[str], np.ndarray]:

@@ -3,12 +3,14 @@
 from pcalab.report.content import Content
 from pcalab.report.results import Results
 from pcalab.report.sweep import Look, sweep
+from pcalab.sampling.setting import Setting
 
 # Name: axis label, our statistic, the peer and its statistic, and the value to aim at.
 FIGURES = {
-    "wrong": (
-        "Share of tables with a wrong claim",
-        "wrong_verdict_rate",
+    "wrong": ("Share of tables with a wrong verdict", "wrong_verdict_rate", "", "", 0.05),
+    "count": (
+        "Share of tables with too high a count",
+        "too_many_rate",
         "Parallel analysis",
         "horn_wrong_rate",
         0.05,
@@ -34,6 +36,7 @@ FIGURES = {
         "bootstrap_overlap_error",
         0,
     ),
+    "loadings": ("Coverage of the loadings' intervals", "loading_coverage", "", "", 0.95),
 }
 # A share of fewer intervals than this says too little to be called the lowest.
 FEWEST_INTERVALS = 30
@@ -41,13 +44,13 @@ FEWEST_INTERVALS = 30
 
 def build(results: Results) -> Content:
     content, settings = Content(cover=("wrong", 0)), results.settings
-    covered = [
-        each
-        for each in settings
-        if results.value(each, "intervals_mean") * each.replicates >= FEWEST_INTERVALS
-    ]
+
+    def with_enough(count: str) -> list[Setting]:
+        return [s for s in settings if results.value(s, count) * s.replicates >= FEWEST_INTERVALS]
+
+    covered, loaded = with_enough("intervals_mean"), with_enough("flagged_components_mean")
     for name, (label, ours, peer, theirs, aim) in FIGURES.items():
-        chosen = covered if name in ("coverage", "overlap") else settings
+        chosen = {"coverage": covered, "overlap": covered, "loadings": loaded}.get(name, settings)
         if name == "power":
             chosen = [each for each in chosen if not each.spectrum.is_white]
         points = [*results.points(ours, chosen, "pcalab"), *results.points(theirs, chosen, peer)]
@@ -57,7 +60,7 @@ def build(results: Results) -> Content:
             look = Look(
                 prefers_rows=True,
                 guide=None if aim is None else (aim, "Aim"),
-                limits=(-0.03, 1.03) if name in ("power", "coverage") else None,
+                limits=(-0.03, 1.03) if name in ("power", "coverage", "loadings") else None,
             )
             content.add(name, *sweep(results.grid, points, label, look))
     content.facts = {

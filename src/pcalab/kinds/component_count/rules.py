@@ -19,7 +19,8 @@ from pcalab.sampling.sample import Sample
 from pcalab.sampling.streams import stream
 from pcalab.theory import marchenko_pastur
 from pcalab.theory import tracy_widom as law
-from pcalab.trust.verdicts import judge_table
+from pcalab.trust.dependence import Dependence
+from pcalab.trust.judging import Evidence, obstacle
 
 # Parallel analysis draws so many tables of noise, once for each shape; fewer if they are large.
 NOISE_TABLES, FEWEST_NOISE_TABLES, NOISE_WORK = 1000, 100, 2e9
@@ -75,9 +76,12 @@ def gavish_donoho(sample: Sample) -> int:
 
 
 def pcalab(sample: Sample) -> int:
-    """Up to the last component that pcalab's verdicts call stable, or above noise."""
-    judgement = judge_table(_varying(sample), sample.setting.standardize, dependent=True)
-    return max([judgement.above_noise, *(block.stop for block in judgement.stable_blocks)])
+    """How many pcalab's verdicts set above noise."""
+    values = _varying(sample)
+    if obstacle(*values.shape):
+        return 0
+    evidence = Evidence.of_table(values, sample.setting.standardize, Dependence(in_sequence=True))
+    return evidence.ruling.above_noise
 
 
 def measure(sample: Sample, estimate: Any) -> dict[str, Any]:

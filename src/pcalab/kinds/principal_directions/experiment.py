@@ -29,7 +29,8 @@ class DirectionsConfig(SampleConfig):
         "pca",
         validate_default=True,
         description=(
-            "pca, spatial_sign or your own function, all on the same samples; the first is the "
+            "pca, spatial_sign, robust or your own function, all on the same samples; the first "
+            "is the "
             "baseline"
         ),
     )

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from pcalab.core.inputs import as_numbers
+from pcalab.core.robust import pulled_in, row_weights
 from pcalab.sampling import reduced
 from pcalab.sampling.engines import BANDED, engine_of
 from pcalab.sampling.functions import Function, Unusable, described
@@ -26,7 +27,22 @@ def spatial_sign(sample: Sample) -> Fit:
     return fit._replace(variances=np.full_like(fit.variances, np.nan))
 
 
-METHODS = [Function.built_in(pca, takes_rows=False), Function.built_in(spatial_sign)]
+def robust(sample: Sample) -> Fit:
+    """As an analysis with `robust: true`, which always estimates the centre."""
+    rows, standardize = sample["X"], sample.setting.standardize
+    if len(rows) < 3 or not np.ptp(rows, axis=0).all():
+        return sample.fit
+    rows = pulled_in(rows, row_weights(rows, standardize))
+    return sample.fitted(
+        rows / rows.std(axis=0, ddof=1) if standardize else rows, sample.true.followed
+    )
+
+
+METHODS = [
+    Function.built_in(pca, takes_rows=False),
+    Function.built_in(spatial_sign),
+    Function.built_in(robust),
+]
 
 
 def measure(sample: Sample, estimate: Any) -> dict[str, Any]:

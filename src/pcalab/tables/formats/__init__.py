@@ -12,7 +12,7 @@ from pcalab.tables.formats.delimited import read_text
 from pcalab.tables.formats.gathering import gather
 from pcalab.tables.formats.workbooks import read_workbook
 from pcalab.tables.options import EVERY_COLUMN, Options
-from pcalab.tables.text import NotText, is_web_page
+from pcalab.tables.text import InMemory, NotText, is_web_page
 
 READERS = {
     **dict.fromkeys([".csv", ".tsv", ".txt", ".gz"], read_text),
@@ -38,10 +38,11 @@ LOOKALIKES = re.compile(
 )
 
 
-def read_cells(source: Path | Sequence[Sequence[Any]], options: Options) -> Cells:
-    """From a file, or from rows typed into a config."""
+def read_cells(source: Path | Sequence[Sequence[Any]] | InMemory, options: Options) -> Cells:
     if isinstance(source, Path):
         cells = _from_file(source, options)
+    elif isinstance(source, InMemory):
+        cells = typed.read_frame(source.data, options)
     else:
         cells = gather(blocks_of(source), options)
     blank(cells.numbers, options.missing_values.get(EVERY_COLUMN, []))

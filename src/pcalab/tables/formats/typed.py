@@ -1,7 +1,8 @@
-"""NumPy, Parquet, Stata and SPSS files, which hold their numbers as numbers."""
+"""Data frames, and NumPy, Parquet, Stata and SPSS files, which hold their numbers as numbers."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +41,8 @@ def read_parquet(path: Path, kind: str, options: Options) -> Cells:
     step, saved = max(1, PARQUET_CELLS_AT_ONCE // max(count, 1)), schema.names
     parts = (file.read(saved[start : start + step]) for start in range(0, len(saved), step))
     names = ["" if name.startswith("__index_level_") else name for name in saved]
-    cells = _from_columns(names, count, (each for part in parts for each in part.columns), options)
+    columns = enumerate(each for part in parts for each in part.columns)
+    cells = _from_columns(names, _room(count, len(names)), columns, options)
     index, described = (
         (schema.pandas_metadata or {}).get(key, []) for key in ("index_columns", "columns")
     )
@@ -67,20 +69,62 @@ def read_survey(path: Path, kind: str, options: Options) -> Cells:
         raise ValueError(
             f"cannot read this as a file of {program} ({error}); save it again"
         ) from None
-    columns = (pa.chunked_array([pa.array(frame[name], from_pandas=True)]) for name in frame)
-    return _from_columns(about.column_names, len(frame), columns, options)
+    return read_frame(frame, options)
+
+
+def read_frame(data: Any, options: Options) -> Cells:
+    """Its index is read as its first columns, unless that only counts the rows."""
+    import pandas as pd
+
+    frame = pd.DataFrame(data.to_pandas() if hasattr(data, "to_pandas") else data, copy=False)
+    index = frame.index.set_names(range(frame.index.nlevels)).to_frame()
+    if frame.index.names == [None] and frame.index.equals(pd.RangeIndex(len(frame))):
+        index = index.iloc[:, :0]
+    first, is_counted = index.shape[1], isinstance(frame.columns, pd.RangeIndex)
+    names = [
+        *frame.index.names[:first],
+        *([None] * frame.shape[1] if is_counted else frame.columns),
+    ]
+    numbers = _room(len(frame), len(names))
+    is_number = np.array([dtype.kind in "fiu" for dtype in frame.dtypes], bool)
+    chosen = frame.iloc[:, is_number].to_numpy(float, na_value=np.nan)
+    numbers[:, first + np.flatnonzero(is_number)] = chosen
+    others = {place: index.iloc[:, place] for place in range(first)}
+    others |= {first + place: frame.iloc[:, place] for place in np.flatnonzero(~is_number).tolist()}
+    columns = ((place, _as_arrow(column)) for place, column in others.items())
+    cells = _from_columns(list(map(_name, names)), numbers, columns, options)
+    cells.index_columns = tuple(range(first))
+    cells.category_columns = tuple(p for p, column in others.items() if column.dtype == "category")
+    return cells
+
+
+def _name(label: Any) -> str:
+    parts = label if isinstance(label, tuple) else [] if label is None else [label]
+    return " ".join(map(str, parts))
+
+
+def _as_arrow(column: Any) -> pa.ChunkedArray:
+    as_it_is = column.dtype.kind in "fiuM"
+    return pa.table({"": column if as_it_is else column.astype("string")})[0]
+
+
+def _room(rows: int, columns: int) -> np.ndarray:
+    check_size(rows * columns, columns)
+    if not rows * columns:
+        raise ValueError("found no rows of numbers")
+    return np.empty((rows, columns), order="F")
 
 
 def _from_columns(
-    names: list[str], count: int, columns: Iterable[pa.ChunkedArray], options: Options
+    names: list[str],
+    numbers: np.ndarray,
+    columns: Iterable[tuple[int, pa.ChunkedArray]],
+    options: Options,
 ) -> Cells:
-    check_size(count * len(names), len(names))
-    if not count * len(names):
-        raise ValueError("found no rows of numbers")
+    """`columns` are those that `numbers` still lacks, with their places."""
     reader = NumberReader(options.decimal, options.gap_words)
-    numbers = np.empty((count, len(names)), order="F")
     places, words, written = [np.zeros(0, int)], [pa.array([], pa.large_string())], {}
-    for place, column in enumerate(columns):
+    for place, column in columns:
         kind = column.type
         if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
             numbers[:, place] = column.cast(pa.float64(), safe=False).to_numpy()
@@ -91,7 +135,7 @@ def _from_columns(
         words.append(text.take(rows).cast(pa.large_string()))
     order = np.argsort(flat := np.concatenate(places))
     found = Words(*np.divmod(flat[order], len(names)), pa.concat_arrays(words).take(order))
-    cells = Cells(list(map(tidy, names)), numbers, found, np.arange(1, count + 1), "row")
+    cells = Cells(list(map(tidy, names)), numbers, found, np.arange(1, len(numbers) + 1), "row")
     cells.written = written
     read_units(cells, reader)
     return _within_lines(cells, options)

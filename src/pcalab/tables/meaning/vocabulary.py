@@ -27,6 +27,12 @@ HINTS = re.compile("|".join(f"(?P<{hint}>{words})" for hint, words in _HINTS.ite
 CORNER = re.compile(
     r"(.*[\W_])?(id|name|date|time|sample|gene|subject|label|country|variable|site)s?", re.I
 )
+# What a column is called whose values are subjects, however few they are.
+SUBJECT = re.compile(
+    r"(subj(ect)?|participant|respondent|patient|person|individual|donor|animal|mouse|rat)s?"
+    r"([\W_]?(id|no|nr|num|number|code|name)\.?)?",
+    re.I,
+)
 # Columns that a program adds beside the measurements, after those that give the program away.
 BOOKKEEPING = {
     "Geneid": "Chr|Start|End|Strand|Length",

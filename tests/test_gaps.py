@@ -1,0 +1,114 @@
+"""Imputing gaps, and the verdicts on a table that has them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import assert_at_least, assert_at_most, assert_mean, calibrated, rng, row, spiked
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+
+from pcalab import analyze, read_table
+from pcalab.analysis.imputing import impute
+from pcalab.sampling.rows import with_gaps
+
+COVARIANCE = 0.6 * np.eye(5) + 0.4 + np.diag([1.0, 0, 2, 0, 0])
+
+
+def gappy(n=300, p=6, share=0.15, seed=0):
+    values = with_gaps(spiked(n, p, [10], seed), share, rng(seed + 1))
+    return pd.DataFrame(values).add_prefix("x")
+
+
+def test_imputed_tables_have_the_true_mean_and_covariance():
+    def moments(seed):
+        rows = rng(seed).multivariate_normal(np.arange(5), COVARIANCE, 400)
+        stack = impute(with_gaps(rows, 0.3, rng(seed + 999)), 1).stack()
+        return [*stack.mean(axis=0), *np.cov(stack.T, ddof=2).ravel()]
+
+    assert_mean(np.array([moments(seed) for seed in range(150)]), [*range(5), *COVARIANCE.ravel()])
+
+
+def test_a_gap_gets_its_regression_on_the_rest_of_its_row():
+    rows = rng().multivariate_normal(np.zeros(5), COVARIANCE, 15_000)
+    rows[:50, 4] = np.nan
+    expected = rows[:50, :4] @ np.linalg.solve(COVARIANCE[:4, :4], COVARIANCE[:4, 4])
+    # Five coefficients from 15,000 rows leave an sd of √(5/15,000) = 0.018.
+    assert_allclose(impute(rows, 1).expected[:50, 4], expected, atol=4.5 * 0.018)
+
+
+@given(st.integers(0, 999), st.integers(3, 40), st.integers(2, 30))
+def test_imputing_keeps_what_is_known_and_follows_its_units(seed, n, p):
+    values = rng(seed).normal(size=(n, p))
+    values[2:][rng(seed + 1).random((n - 2, p)) < 0.4] = np.nan
+    values[-1, -1] = np.nan
+    stack, known = impute(values, 1).stack(), np.tile(~np.isnan(values), (2, 1))
+    assert np.isfinite(stack).all() and np.array_equal(stack[known], np.tile(values, (2, 1))[known])
+    assert_allclose((impute(1e6 * values + 7, 1).stack() - 7) / 1e6, stack, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"dimension": 50, "covariance": {"spikes": [6]}, "gaps": 0.2, "standardize": True},
+        {"covariance": {"spikes": [6, 6]}, "gaps": 0.3},
+        {"covariance": {"spikes": [6, 6]}, "gaps": 0.3, "method": "mean"},
+        {"covariance": {"spikes": [10]}, "gaps": 0.2, "method": "forward_fill"},
+        {"dimension": 6, "covariance": {"spikes": [6, 3]}, "gaps": 0.12, "method": "drop_rows"},
+    ],
+)
+def test_every_way_with_gaps_is_calibrated(keys):
+    result = calibrated(**({"samples": 300, "dimension": 10, "replicates": 100} | keys))
+    assert_at_most(row(result, "wrong_verdict_rate"), 0.08)
+    assert_at_most(row(result, "too_many_rate"), 0.08)
+    assert_at_least(row(result, "coverage"), 0.88)
+    assert row(result, "power", 1).estimate > 0.8
+
+
+def test_imputing_makes_no_component_of_noise():
+    result = calibrated(samples=400, dimension=12, gaps=0.3, replicates=100)
+    assert_at_most(row(result, "wrong_verdict_rate"), 0.02)
+
+
+def test_a_direction_that_filling_with_means_turns_is_not_stable():
+    table = pd.DataFrame(rng().normal(size=(2000, 1)) * 3 + rng(1).normal(size=(2000, 4)))
+    table = table.mask(rng(2).random(table.shape) < [0, 0, 0.8, 0.8]).add_prefix("x")
+    filled, imputed = (analyze(table, missing=way, standardize=False) for way in ("mean", "impute"))
+    assert imputed.components.verdict[0] == "direction"
+    assert imputed.components.variance_low[0] < 37 < imputed.components.variance_high[0]
+    assert filled.components.verdict[0] == "unresolved" and "gaps" in filled.components.reason[0]
+
+
+@pytest.mark.parametrize(
+    ("holed", "missing", "rows"), [(15, "drop_rows", 285), (16, "impute", 300)]
+)
+def test_auto_drops_at_most_one_row_in_twenty(holed, missing, rows):
+    table = gappy(share=0)
+    table.iloc[100 : 100 + holed, 2] = np.nan
+    found = analyze(table)
+    assert (found.about["missing"], len(found.scores)) == (missing, rows)
+
+
+def test_auto_leaves_out_what_is_more_than_half_empty():
+    table = gappy().assign(rare=[1.5, 2.5, np.nan, np.nan, np.nan] * 60)
+    table.iloc[7] = np.nan
+    found = analyze(table)
+    assert found.about["left_out"] == {"sparse": ["rare"]} and found.about["rows_dropped"] == 1
+    assert_frame_equal(found.components, analyze(table.drop(columns="rare")).components)
+    assert len(analyze(table, missing="impute").directions) == 7
+
+
+def test_gaps_are_imputed_after_the_transform():
+    logs = gappy()
+    assert_frame_equal(
+        analyze(np.exp(logs / 4), transform="log").components, analyze(logs).components
+    )
+
+
+def test_read_table_drops_rows_unless_asked_to_impute(tmp_path):
+    (table := gappy(share=0.05)).to_csv(tmp_path / "t.csv", index=False)
+    assert len(read_table(tmp_path / "t.csv")) == len(table.dropna())
+    completed = read_table(tmp_path / "t.csv", missing="impute")
+    assert completed.notna().all(axis=None)
+    assert_allclose(completed.where(table.notna()), table)
