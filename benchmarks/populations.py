@@ -93,7 +93,7 @@ def figures(summary):
         "Recovered": len(recovered),
         "Called a direction": f"{recovered.direction_rate.mean():.0%}",
         "Coverage": f"{pooled(summary, 'coverage', 'intervals_mean'):.0%}",
-        "Loadings' coverage": f"{pooled(summary, 'loading_coverage', 'flagged_components_mean'):.0%}",
+        "Of loadings": f"{pooled(summary, 'loading_coverage', 'flagged_components_mean'):.0%}",
         "Overlap error": f"{means.overlap_error:+.2f}",
         "If unresolved": f"{means.unresolved_overlap_error:+.2f}",
     }
@@ -113,5 +113,5 @@ if __name__ == "__main__":
     print(f"| Rows | {' | '.join(rows['All'])} |\n|---|{'--:|' * len(rows['All'])}")
     for n, row in rows.items():
         print(f"| {n} | {' | '.join(map(str, row.values()))} |")
-    wrong = summary[summary.statistic == "wrong_verdict_rate"]
-    print("\nMost often wrong:\n", wrong.nlargest(5, "estimate")[["table", "samples", "estimate"]])
+    wrong = summary[summary.statistic == "wrong_verdict_rate"].nlargest(5, "estimate")
+    print("\nMost often wrong:\n", wrong[["table", "samples", "estimate"]])

@@ -82,6 +82,13 @@ experiments:
     autocorrelation: 0
     column_scales: 3
 
+  uneven:
+    title: An exact tie above an uneven spectrum
+    kind: calibration
+    samples: [100, 400]
+    covariance: {eigenvalues: [8, 8, 4, 3, 2.4, 2, 1.6, 1.3, 1]}
+    replicates: 400
+
   drift:
     title: Drifting series with noise
     kind: calibration

@@ -210,6 +210,16 @@ def test_repeated_rows_are_judged_once(X, repeat):
 
 def test_a_component_that_copies_make_is_not_stable():
     X = spiked(200, 10, [6])
-    far = 4 * rng(5).normal(size=(1, 10)) / np.sqrt(2)
-    found = assess(np.vstack([X, far.repeat(60, axis=0)])).components
+    far = X[:6] + 2 * rng(5).normal(size=10)
+    found = assess(np.vstack([X, far.repeat(15, axis=0)]), row_order="arbitrary").components
     assert found.verdict[0] == "unresolved" and "repeated rows" in found.reason[0]
+
+
+def test_rows_that_are_common_are_no_copies():
+    X = np.abs(spiked(400, 8, [9])) * (rng(1).random((400, 1)) < 0.6)
+    counts = rng().poisson(0.3 * rng(1).gamma(1, size=(2000, 1)) * np.ones(12))
+    assert analyze(X).about["copies"] == analyze(counts, missing_values="none").about["copies"] == 0
+
+
+def test_a_rare_value_does_not_sort_the_table():
+    assert not analyze(np.c_[spiked(60, 4, [9]), np.eye(60)[20]]).about["sorted_by"]

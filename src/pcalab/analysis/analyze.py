@@ -114,7 +114,9 @@ def _of_table(table: Table, choices: Choices) -> Findings:
     judgement, (n, p) = _judgement(found, choices), table.values.shape
     rank = max(1, min(n - 1, p))
     kept = rank if rank <= FEW_COMPONENTS and n * p < FEW_CELLS else USUALLY_JUDGED
-    kept = min(rank, max([kept, *(block.stop for block in judgement.stable_blocks)]))
+    kept = min(
+        rank, max(kept, judgement.above_noise or 0, *(b.stop for b in judgement.stable_blocks))
+    )
     decomposition = Decomposition.of_table(
         found.table, choices.components or kept, choices.standardize, choices.ddof, found.fitted
     )

@@ -23,8 +23,8 @@ from pcalab.trust.guards import distinct_rows
 NO_GROUP = "none"
 # Chosen: subjects repeat if they are at most this share of the rows.
 REPEATING = 0.95
-# Chosen: classes are at most so many, with at least so many rows each on average; and so many
-# leading components are looked at for drift within them.
+# Chosen: classes are at most so many, with at least so many rows each; and so many leading
+# components are looked at for drift within them.
 MOST_CLASSES, FEWEST_IN_CLASS, LEADING = 9, 3, 3
 # Chosen: the file's order is kept if its neighbours are more alike than the dates' by this much.
 MORE_ALIKE = 0.01
@@ -157,7 +157,8 @@ def _classes(table: Table, filled: np.ndarray) -> tuple[list[str], np.ndarray | 
     changes = np.zeros(len(filled), bool)
     for name, column in columns.items():
         joint = changes | np.append(False, column[1:] != column[:-1])
-        if changes.sum() < joint.sum() < min(MOST_CLASSES, len(filled) // FEWEST_IN_CLASS):
+        shortest = np.bincount(joint.cumsum()).min()
+        if changes.sum() < joint.sum() < MOST_CLASSES and shortest >= FEWEST_IN_CLASS:
             names, changes = [*names, name], joint
     if not names:
         return [], None

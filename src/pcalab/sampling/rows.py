@@ -46,7 +46,7 @@ def with_volatility(
     response: float,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Along this direction the rows become a GARCH(1, 1) series of the variance that they have."""
+    """Along this direction, where they have this variance, the rows become a GARCH(1, 1)."""
     scores = rows @ direction
     shocks = np.append(rng.standard_normal(RUN_IN), scores / sqrt(variance))
     growths = PERSISTENCE + response * (shocks[:-1] ** 2 - 1)

@@ -11,9 +11,9 @@ FEWEST_ROWS = 8
 MAX_RANK = 3000
 # Tuned on outliers and on real tables: up to this share of a component, the errors allow for a row.
 DOMINANT_SHARE = 0.4
-# Chosen: so small a share of repeated rows changes nothing; and rows that repeat by chance agree in
-# half of their columns at least so many times as often.
-FEW_COPIES, BY_CHANCE = 0.02, 1.5
+# Chosen: it takes so many different rows that repeat, as a count and as a share; one or two may be
+# common values, such as all zeros.
+FEWEST_REPEATED, SHARE_REPEATED = 3, 0.02
 
 
 def dominating_row(factors: Factors, count: int) -> tuple[int, int] | None:
@@ -31,7 +31,7 @@ def dominating_row(factors: Factors, count: int) -> tuple[int, int] | None:
 def distinct_rows(values: np.ndarray) -> np.ndarray | None:
     """The first of each set of equal rows, if many repeat in full and not by chance.
 
-    Rows of a few rating scales repeat by chance; but then far more agree in half their columns.
+    Rows of a few rating scales repeat by chance; but then others agree in half their columns.
     """
     n, p = values.shape
     weights = np.random.default_rng(0).integers(2**63, size=p, dtype=np.uint64) * 2 + 1
@@ -41,11 +41,8 @@ def distinct_rows(values: np.ndarray) -> np.ndarray | None:
         mixed = (bits ^ (bits >> np.uint64(32))) * weights
         halves[:, rows] = mixed[:, ::2].sum(axis=1), mixed[:, 1::2].sum(axis=1)
     _, first, counts = np.unique(halves.sum(axis=0), return_index=True, return_counts=True)
-    if n - len(first) < FEW_COPIES * n:
+    repeated = np.sum(counts > 1)
+    if repeated < max(FEWEST_REPEATED, SHARE_REPEATED * len(first)):
         return None
-    in_half = min(_pairs(np.unique(half, return_counts=True)[1]) for half in halves)
-    return np.sort(first) if in_half < BY_CHANCE * _pairs(counts) else None
-
-
-def _pairs(counts: np.ndarray) -> float:
-    return float(counts @ (counts - 1.0))
+    half_alike = len(first) - max(len(np.unique(half[first])) for half in halves)
+    return np.sort(first) if 2 * half_alike < repeated else None

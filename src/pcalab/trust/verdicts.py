@@ -18,7 +18,7 @@ STABLE_OVERLAP = 0.5
 # A gap of so many standard errors parts two blocks. Derived: an exact tie exceeds CUT in 3.4% of
 # tables. Tuned: on noise, for the many gaps within it; on weak spikes, for the gap just above it;
 # and on real tables, whose spectra have no flat floor and no exact ties.
-CUT, CUT_IN_NOISE, CUT_AT_NOISE, CUT_IF_UNEVEN = 2.6, 3.5, 2.3, 1.9
+CUT, CUT_IN_NOISE, CUT_AT_NOISE, CUT_IF_UNEVEN = 2.6, 3.5, 2.3, 2.0
 # Tuned on real tables: the estimated overlap that a block needs, and that beside a narrow gap.
 NEEDED_OVERLAP, NEEDED_IF_NARROW, NARROW_GAP = 0.55, 0.88, 3.0
 # Derived: John's statistic is about N(1, 4) for a flat spectrum; this is 3 sd above its mean.
@@ -89,7 +89,7 @@ class Ruling:
                 verdict="direction" if len(block) == 1 else "subspace", block=number, reason=""
             )
             verdicts[block.start : block.stop] = [stable] * len(block)
-            if not self.thin(block.stop + 1):
+            if not self._thin(block.stop + 1):
                 ends = self.estimator.intervals(block)
                 for k, low, high in zip(block, *ends, strict=True):
                     verdicts[k] = stable._replace(variance_low=low, variance_high=high)
@@ -129,7 +129,7 @@ class Ruling:
         """Why the block is not stable, if it is not."""
         # The very last direction is fixed by all those before it.
         if block.stop > self.real and self.real < len(self.estimator.variances) - 1:
-            if reason := self.thin(block.stop):
+            if reason := self._thin(block.stop):
                 return reason
             if len(block) > 1 and not self._ends_at_a_cliff(block):
                 return "close"
@@ -140,7 +140,9 @@ class Ruling:
             return "weak"
         if is_narrow and overlap < NEEDED_IF_NARROW:
             return "close"
-        if block.stop > self.undominated:
+        # A row's own component pushes the later ones down a place, but the last stays last.
+        is_last = block.start == len(self.estimator.variances) - 1 > self.undominated
+        if block.stop > self.undominated and not is_last:
             return "outlier"
         if block.stop > self.shown_unfilled:
             return "gaps"
@@ -153,7 +155,7 @@ class Ruling:
             return unresolved("outlier")
         if k < self.above_noise:
             return self._unresolved_above_noise(k, reason)
-        if thin := self.thin(k + 1):
+        if thin := self._thin(k + 1):
             return unresolved(thin)
         if any(k < block.start for block in self.stable_blocks):
             return unresolved(reason)
@@ -162,7 +164,7 @@ class Ruling:
     def _unresolved_above_noise(self, k: int, reason: str) -> Verdict:
         if reason not in ("weak", "close"):
             return unresolved(reason)
-        if thin := self.thin(k + 1):
+        if thin := self._thin(k + 1):
             return unresolved(thin)
         if (gap := self.estimator.narrower_gap(range(k, k + 1))) < ESTIMABLE_GAP:
             return unresolved(reason)
@@ -185,7 +187,7 @@ class Ruling:
     def _is_crowded(self, block: range) -> bool:
         return block.stop != self.real
 
-    def thin(self, stop: int) -> str:
+    def _thin(self, stop: int) -> str:
         """What leaves one of so many first components too few effective rows, if anything does."""
         inflation = self.estimator.fluctuation.inflation
         if inflation.has_few_groups[:stop].any():

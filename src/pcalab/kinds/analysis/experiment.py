@@ -38,7 +38,7 @@ class Analysis(DataExperimentConfig):
 
     components: Annotated[Whole, Field(ge=1)] | None = Field(
         None,
-        description="how many to keep; by default all of up to 30, else 10 or all that are stable",
+        description="how many to keep; by default all of up to 30, else 10 or all above noise",
     )
     color: Text | None = Field(
         None, description="a column of the table or of the metadata to colour the scores by"

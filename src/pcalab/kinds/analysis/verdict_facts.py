@@ -62,7 +62,7 @@ def _runs(
 
 def _loading_ends(findings: Findings) -> list[dict[str, Any]]:
     ends = []
-    for block, found in findings.intervals.items():
+    for block, found in sorted(findings.intervals.items(), key=lambda each: -len(each[0])):
         for k, (estimates, lows, highs, loads) in zip(
             block, np.transpose(found, (2, 0, 1)), strict=True
         ):
