@@ -119,6 +119,14 @@ def tables(scratch):
         yield row(
             "`assess`", f"{n:,} × {p}", python("assess", path=path), peers, "10×" if peers else ""
         )
+    for n, p in [(160, 50), (60, 2000), (5000, 80)]:
+        peers = [python("bootstrap_loadings", n=n, p=p)]
+        for work, whole in [
+            ("Loading intervals, given the verdicts", False),
+            ("`analyze`, whole", True),
+        ]:
+            ours = python("loading_intervals", n=n, p=p, whole=whole)
+            yield row(work, f"{n:,} × {p:,}", ours, peers, "" if whole else "10×")
     for p in (10, 100, 1000, 10**6):
         yield row(
             "`plan`", f"p = {p:,}", python("plan", dimension=p, spike=3, probability=0.9), aim="2 s"

@@ -235,6 +235,43 @@ def assess(path):
     return {"seconds": seconds, "answer": int(found.verdict.isin(["direction", "subspace"]).sum())}
 
 
+def loading_intervals(n, p, whole):
+    """For the first component, given the verdicts; or else the whole analysis, from the array."""
+    import pcalab
+    from pcalab.trust import loadings
+    from pcalab.trust.dependence import Dependence
+    from pcalab.trust.judging import Evidence
+
+    values = table(n, p, 1)
+    if whole:
+        return {"seconds": best_of(lambda: pcalab.analyze(values).loading_intervals)[0]}
+    evidence = Evidence.of_table(values, True, Dependence(in_sequence=True))
+    shown = pcalab.pca(values, 1, standardize=True).loadings
+    return {"seconds": best_of(lambda: loadings.loading_intervals(evidence, range(1), shown))[0]}
+
+
+def bootstrap_loadings(n, p):
+    """200 resamples of the first component alone, each through the smaller of two matrices."""
+    from scipy.linalg import eigh
+
+    values, rng = table(n, p, 1), np.random.default_rng(0)
+
+    def first(rows):
+        z = rows - rows.mean(axis=0)
+        z /= np.sqrt(np.einsum("ij,ij->j", z, z))
+        top = [min(n, p) - 1] * 2
+        variance, vector = eigh(
+            z.T @ z if n > p else z @ z.T, subset_by_index=top, check_finite=False
+        )
+        return (vector * np.sqrt(variance) if n > p else z.T @ vector)[:, 0]
+
+    def intervals():
+        drawn = np.array([first(values[rng.integers(n, size=n)]) for _ in range(200)])
+        return np.quantile(drawn * np.sign(drawn @ first(values))[:, None], [0.025, 0.975], axis=0)
+
+    return {"seconds": best_of(intervals)[0], "name": "NumPy bootstrap"}
+
+
 def save_survey(path, n, p):
     """As people save tables: labels, dates, a category, ratings and some gaps."""
     import pandas as pd

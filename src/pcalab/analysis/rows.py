@@ -151,8 +151,9 @@ def _classes(table: Table, filled: np.ndarray) -> tuple[list[str], np.ndarray | 
     }
     if table.labels is not None and isinstance(table.labels[0], str):
         columns[""] = _codes(pc.utf8_rtrim(pa.array(table.labels.astype(str)), "0123456789"))
-    if filled.size <= COMPARED_CELLS and len(table.names) < len(filled):
-        columns |= zip(table.names, filled.T, strict=True)
+    if len(table.names) < len(filled):
+        steady = np.flatnonzero(np.sum(filled[1:] != filled[:-1], axis=0) < MOST_CLASSES)
+        columns |= {table.names[place]: filled[:, place] for place in steady}
     names: list[str] = []
     changes = np.zeros(len(filled), bool)
     for name, column in columns.items():

@@ -43,7 +43,8 @@ def fluctuation(factors: Factors, count: int, dependence: Dependence) -> Fluctua
 
 def moves(factors: Factors, rows: slice, components: Sequence[int]) -> Iterator[np.ndarray]:
     """For each of these k, Fₖⱼ(i) of these rows and all j."""
-    y, roots = factors.scores[rows].astype(float, order="C"), np.sqrt(factors.variances)
+    y = np.ascontiguousarray(factors.scores[rows])
+    roots = np.sqrt(factors.variances / factors.variances[0]).astype(y.dtype)
     shifts = _rescaling(factors, rows, components) if factors.standardized else None
     for place, k in enumerate(components):
         moved = y * y[:, k, None]

@@ -88,15 +88,20 @@ def _influences(
     """Each row's on each correlation, as (components, some rows, some variables)."""
     factors = evidence.factors
     rows, stable = len(factors.scores), max(block.stop, evidence.ruling.above_noise)
+    # In the precision of the scores, and in units that keep their squares within it.
+    precision, unit = factors.scores.dtype, np.sqrt(factors.variances[0])
+    weights, spread, pull = (
+        each.astype(precision) for each in (weights / unit, spread / unit, pull)
+    )
     if len(block) > 1:
-        rotated = factors.directions[:, block] * np.sqrt(factors.variances[block]) @ rotation
+        rotated = factors.directions[:, block] * np.sqrt(factors.variances[block]) @ rotation / unit
         slopes, turns = varimax_turns(rotated)
         slopes = np.einsum("ajk,jm->kma", slopes, factors.directions, optimize=True)
     for part in chunks(rows, factors.rank * len(block)):
         leverage = (1 + np.square(factors.scores[part, :stable]).sum(axis=1)) / factors.samples
         kept = 1 - np.minimum(MOST_LEVERAGE, leverage)[:, None]
         moved = np.array(list(moves(factors, part, block))) * weights[:, None]
-        moved = np.tensordot(rotation.T, moved, 1)
+        moved = np.tensordot(rotation.T.astype(precision), moved, 1)
         # Varimax answers a change in the loadings with a turn of its own.
         angles = (moved @ slopes).sum(axis=0) if len(block) > 1 else None
         for columns in chunks(factors.dimension, len(kept) * len(block)):
@@ -104,7 +109,9 @@ def _influences(
             if angles is not None:
                 influence += angles @ (turns[:, columns] / spread[columns]).transpose(2, 0, 1)
             if not factors.standardized:
-                sizes = np.square(factors.tile(part, columns) / spread[columns].T) - 1
+                sizes = (
+                    np.square(factors.tile(part, columns) / (spread[columns].T * float(unit))) - 1
+                )
                 influence -= sizes * pull[columns].T[:, None]
             influence /= kept
             yield columns, influence

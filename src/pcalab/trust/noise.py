@@ -99,7 +99,9 @@ class GaussianNoise(NoiseTest):
     def draw(self, k: int, rng: np.random.Generator) -> float:
         left = np.square(self.directions[:, k:]) @ self.variances[k:]
         triangle = bartlett.triangle(rng, self.freedom - k, len(left)) * np.sqrt(left)
-        return self._top(triangle.T @ triangle, self._used_directions(k), k)
+        used = self._used_directions(k)
+        triangle -= triangle @ used @ used.T
+        return self._top(triangle @ triangle.T, np.zeros((len(triangle), 0)), k)
 
 
 class Flips(NoiseTest):
