@@ -122,7 +122,7 @@ def tables(scratch):
     for n, p in [(160, 50), (60, 2000), (5000, 80)]:
         peers = [python("bootstrap_loadings", n=n, p=p)]
         for work, whole in [
-            ("Loading intervals, given the verdicts", False),
+            ("Loading intervals alone", False),
             ("`analyze`, whole", True),
         ]:
             ours = python("loading_intervals", n=n, p=p, whole=whole)

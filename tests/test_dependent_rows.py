@@ -97,7 +97,19 @@ def test_a_drifting_factor_does_not_lift_the_noise_behind_it():
 def test_panels_of_noise_get_no_stable_verdict(groups, samples, dimension):
     result = calibrated(samples=samples, dimension=dimension, groups=groups, standardize=True)
     assert_at_most(row(result, "wrong_verdict_rate"), 0.05)
+    assert_at_most(row(result, "too_many_rate"), 0.05)
     assert row(result, "horn_wrong_rate").estimate > 0.5
+
+
+def test_intervals_allow_for_subjects_who_differ_in_their_spread():
+    def covers(generator):
+        who = generator.permutation(np.arange(1500) % 30)
+        X = generator.normal(size=(1500, 4))
+        X[:, 0] *= np.sqrt(generator.uniform(2, 30, 30))[who]
+        first = assess(X, group=who).components.iloc[0]
+        return first.variance_low < 16 < first.variance_high
+
+    assert_seldom([not covers(rng(seed)) for seed in range(100)], 0.08)
 
 
 def test_a_factor_in_a_panel_is_found_and_covered():

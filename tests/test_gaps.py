@@ -66,6 +66,16 @@ def test_every_way_with_gaps_is_calibrated(keys):
     assert row(result, "power", 1).estimate > 0.8
 
 
+def test_rows_with_gaps_count_for_less():
+    # No column says anything of the first one's gaps, so only its known half can count.
+    table = pd.DataFrame(rng().normal(size=(4000, 3)) * [3, 1, 1]).add_prefix("x")
+    whole = analyze(table, standardize=False).components.iloc[0]
+    table.iloc[::2, 0] = np.nan
+    half = analyze(table, standardize=False).components.iloc[0]
+    widths = [np.log(each.variance_high / each.variance_low) for each in (whole, half)]
+    assert_allclose(widths[1] / widths[0], np.sqrt(2), rtol=0.1)
+
+
 def test_imputing_makes_no_component_of_noise():
     result = calibrated(samples=400, dimension=12, gaps=0.3, replicates=100)
     assert_at_most(row(result, "wrong_verdict_rate"), 0.02)
@@ -112,3 +122,10 @@ def test_read_table_drops_rows_unless_asked_to_impute(tmp_path):
     completed = read_table(tmp_path / "t.csv", missing="impute")
     assert completed.notna().all(axis=None)
     assert_allclose(completed.where(table.notna()), table)
+
+
+def test_imputing_may_refine_the_verdicts_but_not_go_beyond_them():
+    shapes = np.vander(np.linspace(-1, 1, 8), 2, increasing=True).T * [[3], [0.3]]
+    curves = rng().normal(size=(500, 2)) @ shapes + rng(1).normal(0, 0.03, (500, 8))
+    found = analyze(np.where(rng(2).random(curves.shape) < 0.3, np.nan, curves)).components
+    assert found.verdict[0] == "direction" and "filled into the gaps" in str(found.reason[1])

@@ -14,7 +14,7 @@ import scipy
 
 from pcalab.core.eigen import leading_eigenpairs
 from pcalab.sampling import bartlett
-from pcalab.trust.dependence import Dependence
+from pcalab.trust.dependence import Dependence, group_sums
 from pcalab.trust.factors import MOST_LEVERAGE, Factors, chunks
 
 # Derived: the eigenvalue must beat all but one of them, which is a test at 5%.
@@ -173,14 +173,24 @@ class Flips(NoiseTest):
         leverage = np.square(self.scores[rows, :count]).cumsum(axis=1) / self.freedom
         return np.maximum(1 - np.pad(leverage, ((0, 0), (1, 0))), 1 - MOST_LEVERAGE)
 
+    def _lost_between(self, groups: np.ndarray, k: int) -> np.ndarray:
+        """What centring and k components have taken from each group's mean, in the same way."""
+        sizes = np.bincount(groups)[:, None]
+        means = group_sums(self.scores, groups) / sizes
+        leverage = sizes * (1 + np.square(means[:, :k]).sum(axis=1, keepdims=True)) / len(groups)
+        return means[:, k:] * (1 / np.sqrt(1 - np.minimum(leverage, MOST_LEVERAGE)) - 1)
+
     def _left_after(self, k: int) -> np.ndarray:
         if self._left is None or self._left[0] != k:
             shape = (len(self.scores), len(self.directions))
             left = self._left[1] if self._left else np.empty(shape, np.float32)
             roots = np.sqrt(self.variances[k:] / self.variances[k], dtype=np.float32)
             across = self.directions[:, k:].astype(np.float32, copy=False).T
+            between = None if self.groups is None else self._lost_between(self.groups, k)
             for part in chunks(len(left), len(roots)):
                 restored = self.scores[part, k:] / self._kept(part, k)[:, k:]
+                if between is not None:
+                    restored += between[np.asarray(self.groups)[part]]
                 np.matmul(restored.astype(np.float32) * roots, across, out=left[part])
             self._left = k, left
         return self._left[1]
