@@ -153,6 +153,18 @@ def test_the_group_is_an_identifier_or_a_label_with_many_values(table, keys, gro
         assert is_stable(found.components).any() == (group is None)
 
 
+def test_a_few_subjects_are_known_by_their_labels_or_their_dates():
+    who = np.arange(48) // 6
+    table = pd.DataFrame(
+        3 * rng().normal(size=(8, 30))[who] + rng(1).normal(size=(48, 30))
+    ).add_prefix("x")
+    replicates = table.set_axis([f"mouse{k + 1}_{row % 6}" for row, k in enumerate(who)])
+    firms = table.assign(firm=np.array(list("ABCDEFGH"))[who], year=2001 + np.arange(48) % 6)
+    for found in map(analyze, (replicates, firms)):
+        assert found.about["groups"] == 8 and not is_stable(found.components).any()
+    assert not analyze(table.set_axis([f"mouse_{row}" for row in range(48)])).about["groups"]
+
+
 def test_a_group_may_come_from_the_metadata_or_be_given_to_assess():
     table = panel(donor="d{}".format).rename(index="s{}".format)
     numbers, expected = table.drop(columns="donor"), analyze(table).components

@@ -3,7 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import assert_at_least, assert_at_most, assert_mean, calibrated, rng, row, spiked
+from helpers import (
+    assert_at_least,
+    assert_at_most,
+    assert_mean,
+    assert_seldom,
+    calibrated,
+    is_stable,
+    rng,
+    row,
+    spiked,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -74,6 +84,46 @@ def test_rows_with_gaps_count_for_less():
     half = analyze(table, standardize=False).components.iloc[0]
     widths = [np.log(each.variance_high / each.variance_low) for each in (whole, half)]
     assert_allclose(widths[1] / widths[0], np.sqrt(2), rtol=0.1)
+
+
+def two_forms(first, second, seed=0):
+    answers = 0.7 * rng(seed).normal(size=(2000, 1)) + 0.7 * rng(seed + 99).normal(size=(2000, 12))
+    answers[:first, :4] = answers[-second:, 4:8] = np.nan
+    return rng().permutation(answers)
+
+
+def test_variables_that_are_never_seen_together_get_no_verdict():
+    assert (
+        "hardly ever known in the same row" in analyze(two_forms(1000, 1000)).components.reason[0]
+    )
+    counts = [analyze(two_forms(880, 880, seed)).about["above_noise"] for seed in range(20)]
+    assert min(counts) == 1
+    assert_seldom(np.array(counts) > 1, 0.05)
+
+
+def test_a_gap_in_a_large_count_does_not_shift_its_row():
+    def judged(generator):
+        rates = np.exp(generator.normal(6, 1.5, 300) + generator.normal(0, 0.1, (30, 300)))
+        counts = generator.poisson(rates * generator.uniform(0.5, 2, (30, 1)))
+        counts = np.where(generator.random(counts.shape) < 0.1, np.nan, counts)
+        return analyze(counts, transform="log_cpm", missing_values="none").components
+
+    assert_seldom([is_stable(judged(rng(seed))).any() for seed in range(25)], 0.05)
+
+
+def test_the_order_of_rows_and_columns_does_not_change_what_is_imputed():
+    table = gappy()
+    shuffled = table.sample(frac=1, random_state=0, ignore_index=True).iloc[:, ::-1]
+    assert_allclose(analyze(shuffled).components.variance, analyze(table).components.variance)
+
+
+def test_a_wide_table_with_gaps_may_be_sorted_by_class():
+    values = np.outer(np.repeat([-1, 1], 10), rng().normal(size=500)) + rng(1).normal(
+        size=(20, 500)
+    )
+    table = pd.DataFrame(values).mask(rng(2).random(values.shape) < 0.05).add_prefix("g")
+    found = analyze(pd.concat([table, pd.Series(np.repeat(["a", "b"], 10), name="kind")], axis=1))
+    assert found.about["sorted_by"] == ["kind"] and found.components.verdict[0] == "direction"
 
 
 def test_imputing_makes_no_component_of_noise():

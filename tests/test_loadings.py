@@ -10,7 +10,7 @@ from scipy.stats import false_discovery_control, norm
 from pcalab import analyze
 from pcalab.core.rotation import varimax, varimax_turns
 from pcalab.trust import factors
-from pcalab.trust.loadings import _on_fishers_scale
+from pcalab.trust.loadings import _discoveries
 
 
 def on(support, spike):
@@ -68,9 +68,16 @@ def test_varimax_answers_a_small_change_as_foretold():
 
 def test_flags_are_benjamini_and_hochbergs():
     z = rng().normal(np.repeat([0, 3], [80, 20]))[:, None]
-    found = _on_fishers_scale(z * 1e-6, np.full_like(z, 1e-6), np.full_like(z, 1e9))
-    expected = false_discovery_control(2 * norm.sf(np.abs(z))) <= 0.05
-    assert 5 < expected.sum() < 25 and np.array_equal(found.significant, expected)
+    chances = 2 * norm.sf(np.abs(z))
+    expected = false_discovery_control(chances) <= 0.05
+    assert 5 < expected.sum() < 25 and np.array_equal(_discoveries(chances), expected)
+
+
+@pytest.mark.parametrize("scale", [3, 10, 1000])
+def test_a_variable_that_is_the_component_loads_on_it(scale):
+    tables = (rng(seed).normal(size=(60, 5)) * [scale, 1, 1, 1, 1] for seed in range(30))
+    firsts = pd.DataFrame([analyze(X, standardize=False).loading_intervals.iloc[0] for X in tables])
+    assert firsts.significant.all() and (firsts.low > 0.8).all()
 
 
 def test_the_table_goes_by_component_with_the_signs_of_the_loadings():
@@ -110,3 +117,12 @@ def test_a_large_table_gets_the_same_intervals_in_pieces(monkeypatch, shape):
     monkeypatch.setattr(factors, "CHUNK_CELLS", 3000)
     assert len(expected) == 2 * shape[1]
     assert_allclose(analyze(X, **keys).loading_intervals.low, expected.low, atol=1e-3)
+
+
+def test_the_components_asked_for_are_rotated_together():
+    found = analyze(
+        spiked(2000, 12, [30, 8, 8]), standardize=False, rotation="varimax", components=3
+    )
+    assert list(found.components.verdict) == ["direction", "subspace", "subspace"]
+    assert list(found.rotated_loadings) == ["variable", "RC1", "RC2", "RC3"]
+    assert len(found.loading_intervals) == 36

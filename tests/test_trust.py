@@ -170,6 +170,23 @@ def test_intervals_allow_for_the_long_tail_of_skewed_counts():
     )
 
 
+@pytest.mark.parametrize("standardize", [False, True])
+@pytest.mark.parametrize("n", [8, 20])
+def test_intervals_hold_for_two_classes_of_equal_size(n, standardize):
+    effects = 1.4 * rng(99).normal(size=300)
+    covariance = np.outer(effects, effects) + np.eye(300)
+    scales = np.sqrt(np.diag(covariance)) if standardize else np.ones(300)
+    truth = np.linalg.eigvalsh(covariance / np.outer(scales, scales))[-1]
+    tables = (
+        np.outer(np.resize([-1, 1], n), effects) + rng(s).normal(size=(n, 300)) for s in range(40)
+    )
+    firsts = pd.DataFrame(
+        [assess(X, standardize, row_order="arbitrary").components.iloc[0] for X in tables]
+    )
+    assert ((firsts.variance_low < truth) & (truth < firsts.variance_high)).mean() >= 0.88
+    assert not standardize or firsts.variance_high.max() <= 300
+
+
 def test_rating_scales_that_repeat_by_chance_are_judged():
     answers = np.clip(
         np.round(rng().normal(3, 0.8, (600, 1)) + rng(1).normal(0, 0.7, (600, 4))), 1, 5

@@ -190,9 +190,13 @@ def _with_loadings(
 
 
 def _to_rotate(stable: list[range], choices: Choices) -> list[range]:
-    """Each stable subspace; without one, the components asked for, or else the leading stable."""
+    """The components asked for; else each stable subspace; else the leading stable ones."""
     subspaces = [block for block in stable if len(block) > 1]
-    chosen = subspaces or [range(choices.components or _leading(stable))]
+    chosen = (
+        [range(choices.components)]
+        if choices.components
+        else subspaces or [range(_leading(stable))]
+    )
     return [block for block in chosen if len(block) > 1]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pcalab.analysis.imputing import FITTED_ROWS, impute, with_means
+from pcalab.analysis.imputing import FITTED_ROWS, impute, togetherness, with_means
 from pcalab.analysis.rows import Arrangement, arranged
 from pcalab.core.robust import pulled_in, row_weights
 from pcalab.tables.cells import count_gaps
@@ -12,6 +12,10 @@ from pcalab.tables.table import Table
 from pcalab.trust.dependence import Dependence
 from pcalab.trust.factors import Factors
 from pcalab.trust.judging import Evidence, obstacle
+
+# Tuned on questionnaires with two forms: variables that are known together less than this share of
+# what random gaps would leave get no verdict. Above it, the rows count for its square.
+SELDOM_TOGETHER = 0.4
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,9 @@ def examine(
     rows, dependence, arrangement = arranged(whole, filled, in_sequence, group)
     weights = row_weights(filled, standardize) if robust else None
     fitted = _weighted(filled, weights)
-    evidence: Evidence | str = obstacle(*fitted[rows].shape) or Evidence.of_table(
-        fitted[rows], standardize, dependence
-    )
+    together = togetherness(whole.values) if has_gaps else 1
+    reason = obstacle(*fitted[rows].shape) or ("unseen" if together < SELDOM_TOGETHER else "")
+    evidence: Evidence | str = reason or Evidence.of_table(fitted[rows], standardize, dependence)
     worth: np.ndarray | float = 1.0
     if has_gaps:
         del filled, fitted  # each is as large as the table
@@ -52,7 +56,7 @@ def examine(
         fitted = _weighted(imputed.stack(), weights)
         if not isinstance(evidence, str):
             judged = fitted.reshape(2, *whole.values.shape)[:, rows]
-            evidence, worth = _completed(evidence, judged, known, dependence)
+            evidence, worth = _completed(evidence, judged, known, together, dependence)
         table = table if table.unfilled else table.with_values(imputed.expected)
     if table.unfilled:
         weights = row_weights(table.values, standardize) if robust else None
@@ -75,13 +79,17 @@ def _weighted(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
 
 
 def _completed(
-    evidence: Evidence, completions: np.ndarray, known: np.ndarray, dependence: Dependence
+    evidence: Evidence,
+    completions: np.ndarray,
+    known: np.ndarray,
+    together: float,
+    dependence: Dependence,
 ) -> tuple[Evidence, np.ndarray]:
     """The rows count for the share of cells that is known, where the real components lie."""
     _, n, p = completions.shape
     factors = Factors.of_stack(completions.reshape(-1, p), evidence.factors.standardized, n)
     weights = np.square(factors.directions[:, : max(1, evidence.ruling.above_noise)])
-    share = min(known.mean(), 1 / np.max((1 / known) @ weights))
+    share = together**2 * min(known.mean(), 1 / np.max((1 / known) @ weights))
     # A model that was fitted to a part of the rows lends the gaps that part's error.
     share = 1 / (1 / share + (1 / share - 1) ** 2 * max(0, n / FITTED_ROWS - 1))
     factors = replace(factors, samples=max(3, round(n * share)))

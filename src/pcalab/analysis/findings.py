@@ -67,7 +67,8 @@ class Findings:
         verdicts = judgement.verdicts if judgement else [Verdict("")] * count
         further = Verdict("noise") if verdicts[-1].verdict == "noise" else unresolved("beyond")
         verdicts = (verdicts + [further] * count)[:count]
-        for k in np.flatnonzero(pca.variances < 1e-20 * pca.variances[0]) if judgement else []:
+        is_zero = pca.variances < 1e-20 * pca.variances[0]
+        for k in np.flatnonzero(is_zero) if judgement else []:
             verdicts[k] = Verdict("noise", reason="zero")
         columns = pca.components()
         columns |= zip(Verdict._fields, map(np.array, zip(*verdicts, strict=True)), strict=True)
@@ -75,7 +76,9 @@ class Findings:
         reasons = (REASONS.get(each.reason, "").format(row=outlier) for each in verdicts)
         columns["reason"] = [each or None for each in reasons]
         real = judgement.above_noise if judgement else None
-        columns["above_noise"] = [None] * count if real is None else np.arange(count) < real
+        columns["above_noise"] = (
+            [None] * count if real is None else (np.arange(count) < real) & ~is_zero
+        )
         return columns
 
     def _loading_intervals(self) -> Columns:

@@ -14,10 +14,12 @@ from pcalab.trust.noise import above_noise
 # Tuned on real tables with up to 30% gaps: the model has so many factors beyond those above noise,
 # or one for each so many rows, since with many rows the bias of a small model would show.
 SPARE_FACTORS, ROWS_A_FACTOR = 2, 50
-# Chosen for speed: EM stops when the gaps' expected values move by so few sd, or at last.
-SETTLED, MOST_STEPS = 0.01, 20
+# Chosen for speed: EM stops when a step moves the table by so few standard errors, or at last.
+SETTLED, MOST_STEPS = 0.05, 50
 # Chosen for speed: the model is fitted to so many rows, with so many factors, at most.
 FITTED_ROWS, MOST_FACTORS = 20_000, 20
+# Chosen: so many columns are paired at most, and among so many pairs chance reaches so many sd.
+PAIRED_COLUMNS, LEEWAY = 2000, 4
 # A column's noise starts from this many rows' worth of its variance, so that it is never 0.
 PRIOR_ROWS = 0.01
 
@@ -87,16 +89,44 @@ def impute(values: np.ndarray, real: int) -> Imputed:
 
     count = max(1, min(real + SPARE_FACTORS, p // 2, n // 5), min(p - 1, n // ROWS_A_FACTOR))
     count = min(count, MOST_FACTORS)
-    model = _fitted(*standardized(np.sort(rng.permutation(n)[:FITTED_ROWS])), count)
-    expected, deviations, gappy = values.copy(), [], np.flatnonzero(gaps.any(axis=1))
+    # The draws go by the rows' and columns' contents, so that their order changes nothing.
+    order, places = _orders((values - mean) / spread)
+    model = _fitted(*standardized(order[rng.permutation(n)[:FITTED_ROWS]]), count)
+    expected, deviations, gappy = (
+        values.copy(),
+        np.zeros_like(values),
+        order[gaps.any(axis=1)[order]],
+    )
     for rows in (gappy[part] for part in chunks(len(gappy), p + count**2)):
         factors, covariances = model.posterior(*standardized(rows))
         likely = mean + spread * (model.mean + factors @ model.loadings.T)
         expected[rows] = np.where(gaps[rows], likely, values[rows])
         off = np.matvec(np.linalg.cholesky(covariances), rng.standard_normal(factors.shape))
-        off = off @ model.loadings.T + np.sqrt(model.noise) * rng.standard_normal(likely.shape)
-        deviations.append((spread * off)[gaps[rows]])
-    return Imputed(gaps, expected, np.concatenate(deviations))
+        off = (
+            off @ model.loadings.T
+            + np.sqrt(model.noise) * rng.standard_normal(likely.shape)[:, places]
+        )
+        deviations[rows] = spread * off
+    return Imputed(gaps, expected, deviations[gaps])
+
+
+def _orders(standardized: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows in order of size, and each column's place in order of its tails."""
+    sizes = np.abs(np.nan_to_num(standardized, copy=False), out=standardized)
+    rows, columns = (np.argsort(sizes.sum(axis=axis).round(8), kind="stable") for axis in (1, 0))
+    return rows, np.argsort(columns)
+
+
+def togetherness(values: np.ndarray) -> float:
+    """How often the pair of variables that is most kept apart is known in one row, as a share of
+    what random gaps would leave. On two forms of a questionnaire it is 0.
+    """
+    gappy = np.flatnonzero(np.isnan(values).any(axis=0))
+    known = 1 - np.isnan(values[:, gappy[:: 1 + len(gappy) // PAIRED_COLUMNS]]).astype(np.float32)
+    shares = known.mean(axis=0)
+    by_chance = len(values) * np.outer(shares, shares)
+    leeway = LEEWAY * np.sqrt(by_chance * np.outer(1 - shares, 1 - shares))
+    return min(1.0, float(np.min((known.T @ known + leeway) / by_chance)))
 
 
 def _fitted(rows: np.ndarray, known: np.ndarray, count: int) -> Model:
@@ -112,11 +142,7 @@ def _fitted(rows: np.ndarray, known: np.ndarray, count: int) -> Model:
     for step in range(MOST_STEPS):
         factors, covariances = model.posterior(rows, known)
         expected = model.mean + factors @ model.loadings.T
-        if (
-            np.sum(np.square(expected - before), where=known == 0)
-            <= SETTLED**2 * np.sum(known == 0)
-            and step
-        ):
+        if step and np.sum(np.square(expected - before), where=known == 0) < SETTLED**2 * p:
             break
         before = expected
         # Each column is regressed on the factors and a constant, over its known cells.

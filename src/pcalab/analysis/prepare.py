@@ -16,6 +16,7 @@ MOST_LOST = 0.5
 # So small a share of the rows can go without biasing the rest, and so `auto` drops them.
 HARMLESS_LOSS = 0.05
 NAMED_GAPPY, MOST_EXCLUDED = 5, 12
+SHARING_PASSES = 10
 
 
 def prepare(
@@ -200,6 +201,19 @@ def _transform(values: np.ndarray, how: str | None) -> None:
     if how == "log":
         np.log(values, out=values)
     elif how == "log_cpm":
-        values *= 1e6 / np.maximum(np.sum(values, axis=1, keepdims=True, where=values > 0), 1e-300)
+        values *= 1e6 / np.maximum(_totals(values)[:, None], 1e-300)
         values += 1
         np.log2(values, out=values)
+
+
+def _totals(counts: np.ndarray) -> np.ndarray:
+    """Each row's. A gap counts for its column's usual share, or a large one would shift the row."""
+    if not np.isnan(totals := counts.sum(axis=1)).any():
+        return totals
+    known = ~np.isnan(counts)
+    totals = seen = np.sum(counts, axis=1, where=known)
+    sums = np.sum(counts, axis=0, where=known)
+    for _ in range(SHARING_PASSES):
+        shares = sums / np.maximum(totals @ known, 1e-300)
+        totals = seen * shares.sum() / np.maximum(known @ shares, 1e-300)
+    return totals

@@ -1,5 +1,6 @@
 """Which rows are judged, in what order, and how they hang together."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -36,10 +37,10 @@ COMPARED_CELLS = 2_000_000
 class Arrangement:
     """What the page says of it."""
 
-    # The column that names repeated subjects, and how many there are.
+    # The column that names repeated subjects, and how many there are. "" is the labels' beginning.
     group: str | None = None
     groups: int = 0
-    # The columns of classes by which the rows are merely sorted; "" is the labels' beginning.
+    # The columns of classes by which the rows are merely sorted.
     sorted_by: list[str] = field(default_factory=list)
     by_date: bool = False
     copies: int = 0
@@ -107,21 +108,38 @@ def _groups(
 
 
 def _subjects(table: Table) -> Iterator[tuple[str, np.ndarray]]:
-    left_out = table.account.left_out
+    left_out, dates = table.account.left_out, [_codes(table.others[name]) for name in table.dates]
     numbered = [*left_out.get(Role.IDENTIFIER, []), *left_out.get(Role.INDEX, [])]
-    for name, column in table.described.items():
-        is_named = bool(SUBJECT.fullmatch(name))
+    for name, column in (table.described | _stems(table)).items():
         is_label = (
             not pa.types.is_floating(column.type) or name in numbered or hint_of(name) == "id"
         )
-        is_label &= name not in (*table.dates, *left_out.get("colour", []))
-        if is_named or is_label:
-            sizes = np.bincount(codes := _codes(column))
-            are_many = (
-                len(sizes) > MOST_CLASSES and len(codes) ** 2 >= FEWEST_GROUPS * sizes @ sizes
-            )
-            if 1 < len(sizes) <= REPEATING * len(codes) and (are_many or is_named):
-                yield name, codes
+        if name in table.dates or not (is_label or SUBJECT.fullmatch(name)):
+            continue
+        sizes = np.bincount(codes := _codes(column))
+        if not 1 < len(sizes) <= REPEATING * len(codes):
+            continue
+        are_many = len(sizes) > MOST_CLASSES and len(codes) ** 2 >= FEWEST_GROUPS * sizes @ sizes
+        if (
+            (are_many and name not in left_out.get("colour", []))
+            # By the column's name, or by their own, as in mouse1 and mouse2.
+            or SUBJECT.fullmatch(name or re.sub(r"[\W_]*\d+[\W_]+$", "", column[0].as_py()))
+            or any(_is_panel(codes, each) for each in dates)
+        ):
+            yield name, codes
+
+
+def _is_panel(codes: np.ndarray, dates: np.ndarray) -> bool:
+    """Whether dates repeat, but none within a group."""
+    count = dates.max() + 1
+    return bool(2 * count <= len(dates) == len(np.unique(codes * count + dates)))
+
+
+def _stems(table: Table) -> dict[str, pa.Array]:
+    """The labels without their final number, as liver_ of liver_2, under the name ""."""
+    if table.labels is None or not isinstance(table.labels[0], str):
+        return {}
+    return {"": pc.utf8_rtrim(pa.array(table.labels.astype(str)), "0123456789")}
 
 
 def _are_in_order(times: np.ndarray) -> bool:
@@ -144,13 +162,10 @@ def _date_order(some: np.ndarray, dates: list[np.ndarray], always: bool) -> np.n
 
 def _classes(table: Table, filled: np.ndarray) -> tuple[list[str], np.ndarray | None]:
     """The columns that change only a few times, and the runs between their changes, if nothing
-    drifts within those. "" stands for the beginning of the labels, as in liver_1 and liver_2.
+    drifts within those.
     """
-    columns = {
-        name: _codes(its) for name, its in table.described.items() if name not in table.dates
-    }
-    if table.labels is not None and isinstance(table.labels[0], str):
-        columns[""] = _codes(pc.utf8_rtrim(pa.array(table.labels.astype(str)), "0123456789"))
+    described = table.described | _stems(table)
+    columns = {name: _codes(its) for name, its in described.items() if name not in table.dates}
     if len(table.names) < len(filled):
         steady = np.flatnonzero(np.sum(filled[1:] != filled[:-1], axis=0) < MOST_CLASSES)
         columns |= {table.names[place]: filled[:, place] for place in steady}

@@ -43,6 +43,7 @@ def analyze(table: Any = None, **keys: Any) -> Analysed:
     frames = {Path(name).stem: pd.DataFrame(its) for name, its in findings.tables().items()}
     about = {} if findings.account is None else _about(findings.account)
     about |= vars(findings.arrangement) if findings.arrangement else {}
+    about["above_noise"] = findings.judgement.above_noise if findings.judgement else None
     return Analysed(**frames, about=about)
 
 

@@ -44,14 +44,11 @@ class Dependence:
     classes: np.ndarray | None = None
 
     def unsorted(self, scores: np.ndarray) -> np.ndarray:
-        """As if the classes were dealt to the rows at random. The scores stay uncorrelated."""
+        """As if the classes were dealt to the rows at random."""
         if self.classes is None:
             return scores
-        means = group_means(scores, self.classes)
-        frame, triangle = np.linalg.qr(scores - means + np.random.default_rng(0).permutation(means))
-        return (frame * np.copysign(np.sqrt(len(scores) - 1), np.diag(triangle))).astype(
-            scores.dtype
-        )
+        means = group_means(scores, self.classes).astype(scores.dtype)
+        return scores - means + np.random.default_rng(0).permutation(means)
 
     def inflation(self, scores: np.ndarray, influence: np.ndarray) -> Inflation:
         """The largest that either kind gives. Sums of the influence over whole subjects or batches

@@ -28,8 +28,8 @@ class Judgement:
     may_be_more: bool = False
     # The row that dominates a component, from 0.
     outlier: int | None = None
-    # For each judged component, how many independent rows the table is worth.
-    effective_rows: list[float] = field(default_factory=list)
+    # For each judged component, how many rows dependence makes worth one.
+    inflation: list[float] = field(default_factory=list)
     # Whether a stable component's scores are large in spells.
     has_spells: bool = False
 
@@ -109,7 +109,11 @@ class Evidence:
         # Past the usual number, the first that is not stable is the last to be listed.
         unstable = (k for k, each in enumerate(verdicts, 1) if each.verdict not in STABLE)
         count = next((k for k in unstable if k >= USUALLY_JUDGED), len(verdicts))
-        listed = verdicts[:count]
+        # Standardised variables have no more variance than their number.
+        limit = self.factors.dimension if self.factors.standardized else inf
+        listed = [
+            v._replace(variance_high=np.minimum(v.variance_high, limit)) for v in verdicts[:count]
+        ]
         most = most_judged(self.factors.samples, self.factors.rank)
         is_dominated = ruling.undominated < count
         stable = [k for k, each in enumerate(listed) if each.verdict in STABLE]
@@ -118,7 +122,7 @@ class Evidence:
             ruling.above_noise,
             is_dominated or ruling.above_noise == most < self.factors.rank - 1,
             self.outlier if is_dominated else None,
-            list(estimator.effective_rows[:count]),
+            list(np.diag(estimator.fluctuation.inflation.of_products)[:count]),
             bool(estimator.fluctuation.inflation.in_spells[stable].any()),
         )
 

@@ -13,6 +13,8 @@ from pcalab.trust.fluctuation import moves
 from pcalab.trust.judging import Evidence
 
 FALSE_DISCOVERY_RATE = 0.05
+# Tuned on coverage: the bound from the angle is made this much wider than its error says.
+ANGLE_MARGIN = 1.2
 
 
 class LoadingIntervals(NamedTuple):
@@ -68,7 +70,7 @@ def loading_intervals(
     freedom = np.minimum(
         freedom, min(estimator.effective_rows[block].min() - 1, *inflation.freedom[block])
     )
-    return _on_fishers_scale(estimate, np.sqrt(variance), freedom)
+    return _intervals(estimate, seen, np.sqrt(variance), freedom)
 
 
 def _spreads(factors: Factors) -> np.ndarray:
@@ -117,17 +119,29 @@ def _influences(
             yield columns, influence
 
 
-def _on_fishers_scale(
-    estimate: np.ndarray, error: np.ndarray, freedom: np.ndarray
+def _intervals(
+    estimate: np.ndarray, seen: np.ndarray, error: np.ndarray, freedom: np.ndarray
 ) -> LoadingIntervals:
-    inside = np.clip(estimate, -1 + 1e-12, 1 - 1e-12)
-    centre, error = np.arctanh(inside), np.maximum(error / (1 - inside**2), 1e-12)
-    reach = error * t_reach(freedom)
-    chances = 2 * scipy.special.stdtr(np.maximum(freedom, 3), -np.abs(centre) / error)
-    # Benjamini and Hochberg's rule, over each component's variables.
+    """On Fisher's scale, which takes the error to vanish with 1 − r². Near ±1 a turn of the
+    direction moves r by more than that, so the angle arcsin r bounds the side towards 0.
+    """
+    size, seen = (np.minimum(np.abs(each), 1 - 1e-14) for each in (estimate, seen))
+    centre, spread = np.arctanh(size), np.maximum(error / (1 - size**2), 1e-12)
+    angle = np.arcsin(np.minimum(size, seen))
+    turn, reach = np.maximum(ANGLE_MARGIN * error / np.sqrt(1 - seen**2), 1e-12), t_reach(freedom)
+    inner = np.maximum(
+        np.tanh(centre - reach * spread), np.sin(np.maximum(angle - reach * turn, -np.pi / 2))
+    )
+    sign = np.where(estimate < 0, -1, 1)
+    low, high = np.sort(sign * np.array([inner, np.tanh(centre + reach * spread)]), axis=0)
+    chances = 2 * scipy.special.stdtr(
+        np.maximum(freedom, 3), -np.maximum(centre / spread, angle / turn)
+    )
+    return LoadingIntervals(sign * size, low, high, _discoveries(chances))
+
+
+def _discoveries(chances: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's rule, for each column."""
     ordered = np.sort(chances, axis=0)
     allowed = FALSE_DISCOVERY_RATE * np.arange(1, len(chances) + 1)[:, None] / len(chances)
-    bar = np.max(ordered, axis=0, where=ordered <= allowed, initial=-1)
-    return LoadingIntervals(
-        inside, np.tanh(centre - reach), np.tanh(centre + reach), chances <= bar
-    )
+    return chances <= np.max(ordered, axis=0, where=ordered <= allowed, initial=-1)

@@ -32,7 +32,11 @@ def above_noise(factors: Factors, most: int, dependence: Dependence) -> int:
     rows = len(factors.scores)
     count = Flips(factors, factors.scores, np.full(rows, rows**-0.5), dependence.groups).count(most)
     if dependence.in_sequence and count:
-        waves = scipy.fft.dct(dependence.unsorted(factors.scores), axis=0, norm="ortho")
+        scores = dependence.unsorted(factors.scores)
+        if scores is not factors.scores:
+            # The flips need them uncorrelated again.
+            scores = np.linalg.qr(scores)[0] * factors.freedom**0.5
+        waves = scipy.fft.dct(scores, axis=0, norm="ortho")
         count = Flips(factors, waves, np.eye(1, rows)[0]).count(count)
     return count
 

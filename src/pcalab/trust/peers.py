@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pcalab.core.fit import pca, principal_variances
-from pcalab.core.result import PCA
 
 HORN_DRAWS, RESAMPLES = 19, 39
 
@@ -27,9 +26,11 @@ def horn(values: np.ndarray, standardize: bool, rng: np.random.Generator) -> int
     return int(np.cumprod(principal_variances(values, standardize) > np.max(nulls, axis=0)).sum())
 
 
-def bootstrap(values: np.ndarray, fit: PCA, count: int, rng: np.random.Generator) -> Bootstrap:
+def bootstrap(
+    values: np.ndarray, standardize: bool, rng: np.random.Generator, count: int
+) -> Bootstrap:
     """The percentile interval, which for 39 resamples runs from the lowest to the highest."""
-    standardize, variances, cosines = bool(np.any(fit.scale != 1)), [], []
+    fit, variances, cosines = pca(values, count, standardize), [], []
     for _ in range(RESAMPLES):
         resample = values[rng.integers(len(values), size=len(values))]
         varying = np.ptp(resample, axis=0) > 0

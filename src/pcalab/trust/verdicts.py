@@ -33,11 +33,12 @@ REASONS = {
     "few_rows": "too few rows to judge",
     "too_large": "too many rows and columns to judge",
     "rank": "the matrix has more components than its samples allow",
+    "unseen": "some variables are hardly ever known in the same row, so their relation is unknown",
     "outlier": "the row {row} dominates a component",
     "wandering": "the rows count as few, since they are sorted or drift like a random walk",
     "few_groups": "the groups are too few to tell it from chance differences between them",
     "weak": "perhaps more than 45 degrees from the truth",
-    "close": "too close in variance to a neighbour to be told apart from it",
+    "close": "not told apart from a neighbouring component by this many rows",
     "altered": "it turns when the gaps are imputed, or repeated rows are counted once",
     "gaps": "stable only with the help of what was filled into the gaps",
     "zero": "no variance: the variables are linearly dependent",
@@ -157,7 +158,7 @@ class Ruling:
             return self._unresolved_above_noise(k, reason)
         if thin := self._thin(k + 1):
             return unresolved(thin)
-        if any(k < block.start for block in self.stable_blocks):
+        if reason in ("gaps", "altered") or any(k < each.start for each in self.stable_blocks):
             return unresolved(reason)
         return unresolved("not_noise") if self._is_too_large_for_noise(k) else Verdict("noise")
 

@@ -76,7 +76,7 @@ class Analysis(DataExperimentConfig):
         0.9, description="the overlap with the true direction for which the rows needed are given"
     )
     rotation: Annotated[Literal["varimax"], BeforeValidator(spelt)] | None = Field(
-        None, description="varimax: rotate each stable subspace, so that its loadings can be read"
+        None, description="varimax: rotate the components asked for, or else each stable subspace"
     )
 
     def sources(self) -> list[Source]:

@@ -10,7 +10,7 @@ from pcalab.analysis.findings import Findings
 from pcalab.trust.verdicts import REASONS, STABLE, Verdict
 
 # So many components have their loadings listed, with so many variables at each end.
-LISTED_COMPONENTS, LISTED_AT_AN_END = 6, 3
+LISTED_COMPONENTS, LISTED_AT_AN_END = 8, 3
 NAMED_ROWS = 5
 
 
@@ -19,6 +19,8 @@ def verdict_facts(findings: Findings) -> dict[str, Any]:
     runs = _runs(findings, verdicts, lambda each: each.reason)
     # The finding gives no reasons, other than for withholding the verdicts.
     headlines = _runs(findings, verdicts, lambda each: each.reason == "outlier")
+    if headlines and headlines[-1]["verdict"] == "unresolved" and findings.judgement:
+        headlines[-1]["last"] = max(headlines[-1]["last"], findings.judgement.above_noise or 0)
     estimated = [each for each in verdicts if np.isfinite(each.overlap)]
     # What follows the last figure and the last change of verdict shares one row of the table.
     last = max((k for k, each in enumerate(verdicts, 1) if np.isfinite(each.overlap)), default=0)
@@ -62,7 +64,7 @@ def _runs(
 
 def _loading_ends(findings: Findings) -> list[dict[str, Any]]:
     ends = []
-    for block, found in sorted(findings.intervals.items(), key=lambda each: -len(each[0])):
+    for block, found in findings.intervals.items():
         for k, (estimates, lows, highs, loads) in zip(
             block, np.transpose(found, (2, 0, 1)), strict=True
         ):

@@ -1,12 +1,13 @@
 """A replicate of `calibration`: the analysis of one table, and the peers', against the truth."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy
 
-from pcalab.core.fit import pca
 from pcalab.core.rotation import varimax
 from pcalab.sampling import rows
 from pcalab.sampling.functions import Function
@@ -79,6 +80,13 @@ def measure(sample: Sample, findings: "Findings | None") -> dict[str, Any]:
     count = most_judged(setting.samples, setting.rank)
     scores: dict[str, Any] = dict.fromkeys(SCORES, 0.0)
     scores |= {name: np.zeros(count) for name in BY_COMPONENT}
+    # The peers get means in the gaps, as is usual.
+    values, rng = _with_gaps(sample), stream(f"{sample.key} peers")
+    values = np.where(np.isnan(values), np.nanmean(values, axis=0), values)
+    if np.ptp(values, axis=0).all():
+        kept, true = peers.horn(values, setting.standardize, rng), true_count(setting)
+        scores["horn_kept"], scores["horn_all_noise"] = kept, kept == 0
+        scores["horn_wrong"], scores["horn_count_right"] = kept > true, kept == true
     if findings is None or findings.judgement is None:
         return scores | {"withheld": 1}
     judgement, count = findings.judgement, min(count, findings.pca.kept)
@@ -86,7 +94,13 @@ def measure(sample: Sample, findings: "Findings | None") -> dict[str, Any]:
     squares, verdicts, blocks = np.square(cosines), judgement.verdicts, judgement.stable_blocks
     scores["recovered"][:count] = squares.diagonal() >= RECOVERED_OVERLAP
     scores["all_noise"] = all(each.verdict == "noise" for each in verdicts)
-    scores["withheld"] = verdicts[0].reason in ("outlier", "wandering", "few_groups", "few_rows")
+    scores["withheld"] = verdicts[0].reason in (
+        "outlier",
+        "wandering",
+        "few_groups",
+        "few_rows",
+        "unseen",
+    )
     scores["too_many"] = (judgement.above_noise or 0) > true_count(setting)
     scores["count_right"] = judgement.above_noise == true_count(setting)
     for block in blocks:
@@ -100,7 +114,8 @@ def measure(sample: Sample, findings: "Findings | None") -> dict[str, Any]:
         if each.verdict == "unresolved" and np.isfinite(each.overlap):
             scores["unresolved"] += 1
             scores["unresolved_error_sum"] += each.overlap - squares[k, k]
-    _score_beside_peers(scores, sample, findings, squares)
+    bootstrap = partial(peers.bootstrap, values, setting.standardize, rng)
+    _score_estimates(scores, setting, findings, squares, bootstrap)
     _score_loadings(scores, setting, findings)
     return scores
 
@@ -109,20 +124,18 @@ def _overlap(squared_cosines: np.ndarray, block: range) -> float:
     return float(squared_cosines[block][:, block].sum() / len(block))
 
 
-def _score_beside_peers(
-    scores: dict[str, Any], sample: Sample, findings: "Findings", squares: np.ndarray
+def _score_estimates(
+    scores: dict[str, Any],
+    setting: Setting,
+    findings: "Findings",
+    squares: np.ndarray,
+    bootstrap: Callable[[int], peers.Bootstrap],
 ) -> None:
-    """The peers get means in the gaps, as is usual."""
     assert findings.judgement
-    setting, rng, values = sample.setting, stream(f"{sample.key} peers"), _with_gaps(sample)
-    values = np.where(np.isnan(values), np.nanmean(values, axis=0), values)
-    kept, true = peers.horn(values, setting.standardize, rng), true_count(setting)
-    scores["horn_kept"], scores["horn_all_noise"] = kept, kept == 0
-    scores["horn_wrong"], scores["horn_count_right"] = kept > true, kept == true
     if not (blocks := findings.judgement.stable_blocks):
         return
     count, verdicts = blocks[-1].stop, findings.judgement.verdicts
-    resampled = peers.bootstrap(values, pca(values, count, setting.standardize), count, rng)
+    resampled = bootstrap(count)
     for block in blocks:
         for k in block if np.isfinite(verdicts[block.start].variance_low) else []:
             variance = setting.spectrum.eigenvalue(k + 1)
