@@ -21,7 +21,7 @@ STATISTICS = [
 
 def by_setting(path):
     summary = pd.read_csv(path).query("~(component > 1)")
-    setting = summary.drop(columns=STATISTICS).fillna("").astype(str).agg(" ".join, axis=1)
+    setting = summary.drop(columns=STATISTICS).map(str).agg(" ".join, axis=1)
     found = summary.assign(setting=setting).pivot(
         index="setting", columns="statistic", values="estimate"
     )

@@ -4,7 +4,7 @@
 #   uv run snakemake --configfile examples/calibration.yaml
 
 title: Are the verdicts right?
-seed: 2028
+seed: 2029
 output: ../results-calibration
 
 experiments:

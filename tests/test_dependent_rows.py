@@ -163,6 +163,8 @@ def test_a_few_subjects_are_known_by_their_labels_or_their_dates():
     for found in map(analyze, (replicates, firms)):
         assert found.about["groups"] == 8 and not is_stable(found.components).any()
     assert not analyze(table.set_axis([f"mouse_{row}" for row in range(48)])).about["groups"]
+    days = pd.DataFrame(rng().normal(size=(400, 3)), pd.date_range("2020", periods=400).astype(str))
+    assert not analyze(days).about["groups"]
 
 
 def test_a_group_may_come_from_the_metadata_or_be_given_to_assess():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import assert_at_least, assert_at_most, calibrated, rng, row, spiked
+from helpers import assert_at_least, assert_at_most, assert_seldom, calibrated, rng, row, spiked
 from numpy.testing import assert_allclose
 from scipy.stats import false_discovery_control, norm
 
@@ -78,6 +78,7 @@ def test_a_variable_that_is_the_component_loads_on_it(scale):
     tables = (rng(seed).normal(size=(60, 5)) * [scale, 1, 1, 1, 1] for seed in range(30))
     firsts = pd.DataFrame([analyze(X, standardize=False).loading_intervals.iloc[0] for X in tables])
     assert firsts.significant.all() and (firsts.low > 0.8).all()
+    assert_seldom(firsts.high < 1, 0.05)
 
 
 def test_the_table_goes_by_component_with_the_signs_of_the_loadings():

@@ -35,6 +35,15 @@ def test_verdicts_go_on_past_ten_while_they_are_stable():
     assert list(tied.verdict[11:]) == ["subspace"] * 2 + ["noise"] * 2
 
 
+def test_one_factor_counts_as_one_though_what_it_leaves_is_uneven():
+    loadings = np.array([0.9, 0.8, 0.6, 0.3])
+    X = rng().normal(size=(600, 1)) * loadings + rng(1).normal(size=(600, 4)) * np.sqrt(
+        1 - loadings**2
+    )
+    found = assess(X, True).components
+    assert list(found.verdict) == ["direction"] * 4 and found.above_noise.sum() == 1
+
+
 def test_a_late_gap_leaves_the_components_before_it_alone():
     X = spiked(600, 8, [9, 3.5])
     X = np.column_stack([X, X.sum(axis=1) + rng(1).normal(0, 0.1, 600)])

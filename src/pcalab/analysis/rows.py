@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pcalab.core.fit import pca
 from pcalab.tables.dates import as_times
 from pcalab.tables.meaning.vocabulary import SUBJECT, hint_of
+from pcalab.tables.numerals import DATE
 from pcalab.tables.table import Role, Table
 from pcalab.trust.dependence import (
     FEWEST_GROUPS,
@@ -137,7 +138,8 @@ def _is_panel(codes: np.ndarray, dates: np.ndarray) -> bool:
 
 def _stems(table: Table) -> dict[str, pa.Array]:
     """The labels without their final number, as liver_ of liver_2, under the name ""."""
-    if table.labels is None or not isinstance(table.labels[0], str):
+    first = None if table.labels is None else table.labels[0]
+    if table.labels is None or not isinstance(first, str) or re.match(DATE, first):
         return {}
     return {"": pc.utf8_rtrim(pa.array(table.labels.astype(str)), "0123456789")}
 

@@ -75,6 +75,8 @@ class Dependence:
             if self.classes is not None:
                 roots -= group_means(roots, self.classes)
             in_spells = _autocorrelations(roots, lags).sum(0) > SPELL_EVIDENCE * np.sqrt(lags / n)
+            # The first component's spells reach the others through the columns' spreads.
+            in_spells |= in_spells[0]
             batched = _of_sums(influence, np.arange(n) * BATCHES // n)
             of_influence = np.maximum(of_influence, batched * in_spells)
             freedom = np.minimum(freedom, np.where(in_spells, BATCHES - 1, np.inf))

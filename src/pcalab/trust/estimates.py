@@ -127,7 +127,7 @@ class Estimator:
     def _reach(self, moves: np.ndarray, inflation: float, most_freedom: float) -> float:
         """Half a 95% interval for the log; heavy tails leave its error few degrees of freedom."""
         squares = np.square(moves) + 1e-30
-        # The second term is the mean's error. It is all there is if the rows form two equal classes.
+        # The second term is the mean's error, and all there is for two classes of equal size.
         error = np.sqrt(squares.mean() / self.freedom + 2 * (inflation / self.freedom) ** 2)
         freedom = 2 * self.freedom * squares.mean() ** 2 / (inflation * np.mean(squares**2))
         return min(WIDENING * error * t_reach(min(freedom, most_freedom)), 20)

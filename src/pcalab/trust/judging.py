@@ -137,7 +137,7 @@ def _ruling(factors: Factors, real: int, dependence: Dependence) -> Ruling:
         # One more than is judged, for the gap below the last.
         found = fluctuation(factors, min(count + 1, factors.rank), dependence)
         estimator = Estimator(factors.variances, found, factors.freedom)
-        ruling = Ruling(estimator, count, real, factors.dimension)
+        ruling = Ruling(estimator, count, real, factors.dimension, factors.standardized)
         stable = sum(map(len, ruling.stable_blocks))
         # Go on while all are stable, or if a subspace may end where the noise begins.
         ends_at_noise = count < real <= last_gap and gaps[real - 1] == gaps[stable:].max()

@@ -132,8 +132,10 @@ def _intervals(
     inner = np.maximum(
         np.tanh(centre - reach * spread), np.sin(np.maximum(angle - reach * turn, -np.pi / 2))
     )
+    # A variable can be the component itself, which Fisher's scale never reaches.
+    outer = np.where(np.arccos(size) <= reach * turn, 1, np.tanh(centre + reach * spread))
     sign = np.where(estimate < 0, -1, 1)
-    low, high = np.sort(sign * np.array([inner, np.tanh(centre + reach * spread)]), axis=0)
+    low, high = np.sort(sign * np.array([inner, outer]), axis=0)
     chances = 2 * scipy.special.stdtr(
         np.maximum(freedom, 3), -np.maximum(centre / spread, angle / turn)
     )

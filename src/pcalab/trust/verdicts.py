@@ -73,6 +73,7 @@ class Ruling:
     count: int
     real: int
     dimension: int
+    standardized: bool
     # The overlap for `rows_needed`.
     target: float = 0.9
     # So many components come before the first that one row dominates; and so many reach up to the
@@ -104,11 +105,16 @@ class Ruling:
     def above_noise(self) -> int:
         """Variance that lies along the columns survives the flips, so only a gap can show it.
 
-        A small stable component far down is a nearly constant combination, and lifts no others.
+        A stable component that is small, or in a standardised table below the mean, lifts no count.
         """
-        count = int(min(self.real, self.undominated))
+        count, variances = int(min(self.real, self.undominated)), self.estimator.variances
         for block in self.stable_blocks:
-            if block.start <= count or self._is_in_upper_half(block):
+            if self.standardized:
+                lifts = variances[block.stop - 1] > variances.mean()
+            else:
+                lifts = block.start <= count or self._is_in_upper_half(block)
+            # If only the last is left, there is no floor of noise at all.
+            if lifts or 1 < count == block.start == len(variances) - 1:
                 count = max(count, block.stop)
         return count
 

@@ -16,11 +16,18 @@ NAMED_ROWS = 5
 
 def verdict_facts(findings: Findings) -> dict[str, Any]:
     verdicts = findings.judgement.verdicts if findings.judgement else []
-    runs = _runs(findings, verdicts, lambda each: each.reason)
+    real = findings.judgement.above_noise if findings.judgement else None
+    runs = _runs(findings, verdicts, lambda _, each: each.reason)
     # The finding gives no reasons, other than for withholding the verdicts.
-    headlines = _runs(findings, verdicts, lambda each: each.reason == "outlier")
-    if headlines and headlines[-1]["verdict"] == "unresolved" and findings.judgement:
-        headlines[-1]["last"] = max(headlines[-1]["last"], findings.judgement.above_noise or 0)
+    headlines = _runs(
+        findings,
+        verdicts,
+        lambda k, each: (
+            each.reason == "outlier" or (each.verdict == "direction" and k < (real or 0))
+        ),
+    )
+    if headlines and headlines[-1]["verdict"] == "unresolved":
+        headlines[-1]["last"] = max(headlines[-1]["last"], real or 0)
     estimated = [each for each in verdicts if np.isfinite(each.overlap)]
     # What follows the last figure and the last change of verdict shares one row of the table.
     last = max((k for k, each in enumerate(verdicts, 1) if np.isfinite(each.overlap)), default=0)
@@ -40,14 +47,16 @@ def verdict_facts(findings: Findings) -> dict[str, Any]:
 
 
 def _runs(
-    findings: Findings, verdicts: list[Verdict], apart: Callable[[Verdict], object]
+    findings: Findings, verdicts: list[Verdict], apart: Callable[[int, Verdict], object]
 ) -> list[dict[str, Any]]:
     """Stretches of components with one verdict, cut also where the value of `apart` changes."""
     runs, last = [], 0
-    for _, group in groupby(
-        verdicts, lambda v: (v.verdict, v.verdict == "subspace" and v.block, apart(v))
-    ):
-        members = list(group)
+    kinds = [
+        (v.verdict, v.verdict == "subspace" and v.block, apart(k, v))
+        for k, v in enumerate(verdicts)
+    ]
+    for _, group in groupby(range(len(verdicts)), kinds.__getitem__):
+        members = [verdicts[k] for k in group]
         first, last, reason = last + 1, last + len(members), members[0].reason
         why = REASONS.get(reason, "").format(row=findings.outlier)
         runs.append(

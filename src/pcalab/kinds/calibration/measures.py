@@ -160,7 +160,9 @@ def _score_loadings(scores: dict[str, Any], setting: Setting, findings: "Finding
         true = true[:, theirs] * np.sign(alike[ours, theirs])
         is_real, flagged = np.abs(true) > 1e-7, found.significant
         scores["loadings"] += true.size
-        scores["loadings_covered"] += np.sum((found.low <= true) & (true <= found.high))
+        scores["loadings_covered"] += np.sum(
+            (found.low <= true + 1e-12) & (true - 1e-12 <= found.high)
+        )
         scores["true_loadings"] += is_real.sum()
         scores["loadings_found"] += np.sum(flagged & is_real)
         scores["flagged_components"] += len(block)
