@@ -112,6 +112,16 @@ def test_intervals_allow_for_subjects_who_differ_in_their_spread():
     assert_seldom([not covers(rng(seed)) for seed in range(100)], 0.08)
 
 
+@pytest.mark.parametrize("subjects", [8, 10])
+def test_the_span_of_a_few_subjects_is_no_subspace(subjects):
+    def judged(generator):
+        who = generator.permutation(np.arange(160) % subjects)
+        X = 3 * generator.normal(size=(subjects, 50))[who] + generator.normal(size=(160, 50))
+        return assess(X, True, group=who).components
+
+    assert_seldom([is_stable(judged(rng(seed))).any() for seed in range(60)], 0.04)
+
+
 def test_a_factor_in_a_panel_is_found_and_covered():
     result = calibrated(samples=400, dimension=10, groups=20, covariance={"spikes": [12]})
     assert_at_least(row(result, "power", 1), 0.95)

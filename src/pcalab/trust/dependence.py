@@ -10,6 +10,8 @@ from pcalab.trust.factors import chunks
 
 # Tuned on GARCH rows: more batches are too short to hold a spell of high variance.
 BATCHES = 5
+# Chosen: autocorrelations are summed up to this part of the rows, as later ones are mostly noise.
+LAG_PART = 10
 # Derived: a one-sided test at 1%.
 SPELL_EVIDENCE = 2.33
 # Tuned on drifting series and on panels: with fewer effective rows or subjects, anything can look
@@ -116,9 +118,9 @@ def _of_sums(influence: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def _bartlett(scores: np.ndarray, count: int) -> np.ndarray:
-    """1 + 2Σρₖ(h)ρⱼ(h) up to a tenth of the rows, and at least its value for AR(1)."""
+    """1 + 2Σρₖ(h)ρⱼ(h) over the first lags, and at least its value for AR(1)."""
     n, rank = scores.shape
-    lags = max(1, n // 10)
+    lags = max(1, n // LAG_PART)
     leading = _autocorrelations(scores[:, :count], lags)
     inflation = np.empty((count, rank))
     for part in chunks(rank, n // 4 + 1):

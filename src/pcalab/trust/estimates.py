@@ -118,6 +118,7 @@ class Estimator:
         own = np.array(
             [self._reach(*each) for each in zip(moves.T, inflation, freedom, strict=True)]
         )
+        # Beyond two of the standard errors that Gaussian scores would have.
         skewness = np.abs(fluctuation.skewness[block]).max() - 2 * np.sqrt(6 / self.freedom)
         up = 1 + np.clip(2 * skewness, 0, FOR_SKEW)
         up += FOR_SPELLS * fluctuation.inflation.in_spells[block].any()

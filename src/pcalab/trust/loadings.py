@@ -12,6 +12,7 @@ from pcalab.trust.factors import MOST_LEVERAGE, Factors, chunks
 from pcalab.trust.fluctuation import moves
 from pcalab.trust.judging import Evidence
 
+# By definition.
 FALSE_DISCOVERY_RATE = 0.05
 # Tuned on coverage: the bound from the angle is made this much wider than its error says.
 ANGLE_MARGIN = 1.2

@@ -17,7 +17,8 @@ from pcalab.sampling import bartlett
 from pcalab.trust.dependence import Dependence, group_sums
 from pcalab.trust.factors import MOST_LEVERAGE, Factors, chunks
 
-# Derived: the eigenvalue must beat all but one of them, which is a test at 5%.
+# Derived: the eigenvalue must beat all but one of them, which is a test at 5%. Chosen: a bar that
+# is set from fewer aims a little lower.
 DRAWS, LEVEL = 39, 0.04
 # Chosen for speed: the draws stop once a further one has only this chance to be higher.
 SURE = 1e-3

@@ -207,7 +207,9 @@ class Ruling:
     def _ends_at_a_cliff(self, block: range) -> bool:
         last, following = self.estimator.variances[block.stop - 1 : block.stop + 1]
         is_steep = last > CLIFF * following and self.estimator.gap_after(block.stop) >= CLIFF_GAP
-        return bool(is_steep) and self._is_in_upper_half(block)
+        # A few subjects make a cliff of their own, after one component fewer than they are.
+        has_rows = 2 * block.stop <= self.estimator.effective_rows[block].mean()
+        return bool(is_steep and has_rows) and self._is_in_upper_half(block)
 
     def _floor(self, start: int) -> tuple[np.ndarray, int, float]:
         """The eigenvalues from `start` on; how many the population has; their freedom."""
