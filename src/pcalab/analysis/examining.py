@@ -47,11 +47,12 @@ def examine(
     weights = row_weights(filled, standardize) if robust else None
     fitted = _weighted(filled, weights)
     together = togetherness(whole.values) if has_gaps else 1
-    reason = obstacle(*fitted[rows].shape) or ("unseen" if together < SELDOM_TOGETHER else "")
-    evidence: Evidence | str = reason or Evidence.of_table(fitted[rows], standardize, dependence)
+    judged = fitted[rows]
+    reason = obstacle(*judged.shape) or ("unseen" if together < SELDOM_TOGETHER else "")
+    evidence: Evidence | str = reason or Evidence.of_table(judged, standardize, dependence)
     worth: np.ndarray | float = 1.0
     if has_gaps:
-        del filled, fitted  # each is as large as the table
+        del filled, fitted, judged  # each is as large as the table
         imputed = impute(whole.values, 1 if isinstance(evidence, str) else evidence.ruling.real)
         fitted = _weighted(imputed.stack(), weights)
         if not isinstance(evidence, str):

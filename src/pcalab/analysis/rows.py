@@ -61,7 +61,7 @@ def arranged(
     if in_sequence and not any(map(_are_in_order, dates)):
         order = _date_order(some[rows], dates, always=groups is not None)
         if order is None:
-            sorted_by, classes = _classes(table, filled)
+            sorted_by, classes = _classes(table, filled, some)
     rows = rows if order is None else rows[order]
     groups, classes = (
         None if each is None else np.unique(each[rows], return_inverse=True)[1]
@@ -162,7 +162,9 @@ def _date_order(some: np.ndarray, dates: list[np.ndarray], always: bool) -> np.n
     return None
 
 
-def _classes(table: Table, filled: np.ndarray) -> tuple[list[str], np.ndarray | None]:
+def _classes(
+    table: Table, filled: np.ndarray, some: np.ndarray
+) -> tuple[list[str], np.ndarray | None]:
     """The columns that change only a few times, and the runs between their changes, if nothing
     drifts within those.
     """
@@ -180,7 +182,7 @@ def _classes(table: Table, filled: np.ndarray) -> tuple[list[str], np.ndarray | 
             names, changes = [*names, name], joint
     if not names:
         return [], None
-    runs, some = changes.cumsum(), _some_columns(filled)
+    runs = changes.cumsum()
     within = some - group_means(some, runs)
     if within.any() and drift(pca(within, min(LEADING, *within.shape)).scores).any():
         return [], None

@@ -192,5 +192,11 @@ class ExperimentConfig(Config):
     def try_inputs(self) -> None:
         """Raises ValueError for a fault in a user's data or code that is quick to find."""
 
+    def fetch(self) -> None:
+        """Downloads what the cache lacks."""
+        for each in self.downloads():
+            if not each.path.exists():
+                each.fetch()
+
     def downloads(self) -> list[Download | Stations]:
         return []

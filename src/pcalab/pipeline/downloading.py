@@ -10,8 +10,6 @@ from pcalab.tables.remote import DownloadError
 def download(jobs: Iterable[Job]) -> None:
     for job in jobs:
         try:
-            for each in job.config.downloads():
-                if not each.path.exists():
-                    each.fetch()
+            job.config.fetch()
         except DownloadError as error:
             raise ConfigError(f"{job.source}: {error}") from None

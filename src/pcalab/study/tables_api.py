@@ -35,9 +35,7 @@ def analyze(table: Any = None, **keys: Any) -> Analysed:
     for key in given.keys() & {"table", "matrix", "metadata", "coordinates"}:
         given[key] = InMemory(given[key]) if hasattr(given[key], "shape") else given[key]
     config = validated(Analysis, given, "analyze", Path.cwd())
-    for each in config.downloads():
-        if not each.path.exists():
-            each.fetch()
+    config.fetch()
     with blaming_config("analyze"):
         findings = config.analyse(for_page=False)
     frames = {Path(name).stem: pd.DataFrame(its) for name, its in findings.tables().items()}

@@ -22,6 +22,8 @@ WIDENING = 1.1
 # Tuned on coverage: a sample has mostly missed the long upper tail of skewed scores, or of spells
 # of high variance, so the interval reaches up to so much further that way.
 FOR_SKEW, FOR_SPELLS = 1.0, 0.5
+# Chosen: with fewer degrees of freedom, an interval would have no useful end.
+LEAST_FREEDOM = 3
 # Only keeps the formulas finite where eigenvalues nearly touch.
 LEAST_INFLATION = 0.05
 
@@ -135,5 +137,5 @@ class Estimator:
 
 
 def t_reach(freedom: float | np.ndarray) -> np.ndarray:
-    """Half a 95% interval, in standard errors. Under 3 degrees of freedom it would have no end."""
-    return scipy.special.stdtrit(np.maximum(freedom, 3), 0.975)
+    """Half a 95% interval, in standard errors."""
+    return scipy.special.stdtrit(np.maximum(freedom, LEAST_FREEDOM), 0.975)

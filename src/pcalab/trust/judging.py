@@ -13,7 +13,7 @@ from pcalab.trust.dependence import Dependence
 from pcalab.trust.estimates import Estimator
 from pcalab.trust.factors import Factors
 from pcalab.trust.fluctuation import fluctuation
-from pcalab.trust.verdicts import NARROW_GAP, STABLE, Ruling, Verdict, unresolved
+from pcalab.trust.verdicts import NARROW_GAP, STABLE, Ruling, Verdict, block_overlap, unresolved
 
 # Chosen for speed: so many components are judged, and more while they are stable, up to the second.
 USUALLY_JUDGED, MOST_JUDGED = 10, 50
@@ -104,7 +104,7 @@ class Evidence:
                 self.factors.directions[:, : ruling.count].T @ directions
             )
             squares = np.square(cosines)
-            ruling = replace(ruling, agreement=lambda b: min(1, squares[b][:, b].sum() / len(b)))
+            ruling = replace(ruling, agreement=lambda b: min(1, block_overlap(squares, b)))
         verdicts, estimator = ruling.verdicts, ruling.estimator
         # Past the usual number, the first that is not stable is the last to be listed.
         unstable = (k for k, each in enumerate(verdicts, 1) if each.verdict not in STABLE)

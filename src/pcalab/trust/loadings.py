@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from pcalab.core.rotation import varimax_turns
-from pcalab.trust.estimates import t_reach
+from pcalab.trust.estimates import LEAST_FREEDOM, t_reach
 from pcalab.trust.factors import MOST_LEVERAGE, Factors, chunks
 from pcalab.trust.fluctuation import moves
 from pcalab.trust.judging import Evidence
@@ -138,7 +138,7 @@ def _intervals(
     sign = np.where(estimate < 0, -1, 1)
     low, high = np.sort(sign * np.array([inner, outer]), axis=0)
     chances = 2 * scipy.special.stdtr(
-        np.maximum(freedom, 3), -np.maximum(centre / spread, angle / turn)
+        np.maximum(freedom, LEAST_FREEDOM), -np.maximum(centre / spread, angle / turn)
     )
     return LoadingIntervals(sign * size, low, high, _discoveries(chances))
 

@@ -61,6 +61,11 @@ class Verdict(NamedTuple):
     reason: str = ""
 
 
+def block_overlap(squared_cosines: np.ndarray, block: range) -> float:
+    """The mean cos² between two sets of directions' spans of this block."""
+    return float(squared_cosines[block][:, block].sum() / len(block))
+
+
 def unresolved(reason: str) -> Verdict:
     return Verdict("unresolved", reason=reason)
 

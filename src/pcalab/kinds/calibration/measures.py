@@ -16,7 +16,7 @@ from pcalab.sampling.setting import Setting
 from pcalab.sampling.streams import stream
 from pcalab.trust import peers
 from pcalab.trust.judging import most_judged
-from pcalab.trust.verdicts import STABLE_OVERLAP
+from pcalab.trust.verdicts import STABLE_OVERLAP, block_overlap
 
 if TYPE_CHECKING:
     from pcalab.analysis.findings import Findings
@@ -105,11 +105,7 @@ def measure(sample: Sample, findings: "Findings | None") -> dict[str, Any]:
     scores["count_right"] = judgement.above_noise == true_count(setting)
     for block in blocks:
         scores["stable"][block], scores["direction"][block] = 1, len(block) == 1
-        ends_a_tie = all(
-            setting.spectrum.has_gap_after(end) for end in (block.start, block.stop) if end
-        )
-        scores["wrong_verdict"] += _overlap(squares, block) < STABLE_OVERLAP or not ends_a_tie
-    scores["wrong_verdict"] = scores["wrong_verdict"] > 0
+    scores["wrong_verdict"] = any(_is_wrong(setting, squares, block) for block in blocks)
     for k, each in enumerate(verdicts[:count]):
         if each.verdict == "unresolved" and np.isfinite(each.overlap):
             scores["unresolved"] += 1
@@ -120,8 +116,11 @@ def measure(sample: Sample, findings: "Findings | None") -> dict[str, Any]:
     return scores
 
 
-def _overlap(squared_cosines: np.ndarray, block: range) -> float:
-    return float(squared_cosines[block][:, block].sum() / len(block))
+def _is_wrong(setting: Setting, squared_cosines: np.ndarray, block: range) -> bool:
+    """Whether the block is more than 45° off, or splits an exact tie."""
+    ends = [end for end in (block.start, block.stop) if end]
+    splits_a_tie = not all(map(setting.spectrum.has_gap_after, ends))
+    return block_overlap(squared_cosines, block) < STABLE_OVERLAP or splits_a_tie
 
 
 def _score_estimates(
@@ -142,8 +141,8 @@ def _score_estimates(
             scores["intervals"] += 1
             scores["covered"] += verdicts[k].variance_low <= variance <= verdicts[k].variance_high
             scores["bootstrap_covered"] += resampled.low[k] <= variance <= resampled.high[k]
-        if (overlap := _overlap(squares, block)) >= GOOD_OVERLAP:
-            theirs = _overlap(resampled.squared_cosines.mean(axis=0), block)
+        if (overlap := block_overlap(squares, block)) >= GOOD_OVERLAP:
+            theirs = block_overlap(resampled.squared_cosines.mean(axis=0), block)
             scores["overlaps"] += 1
             scores["overlap_error_sum"] += verdicts[block.start].overlap - overlap
             scores["bootstrap_overlap_error_sum"] += theirs - overlap

@@ -30,8 +30,7 @@ class DirectionsConfig(SampleConfig):
         validate_default=True,
         description=(
             "pca, spatial_sign, robust or your own function, all on the same samples; the first "
-            "is the "
-            "baseline"
+            "is the baseline"
         ),
     )
 
